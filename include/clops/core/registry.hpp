@@ -1,0 +1,119 @@
+// The kernel registry: a compile-time table of the files in kernels/.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "types.hpp"
+
+namespace clops {
+
+/// The OpenCL C of one file.
+struct Kernel {
+  static constexpr int first_line = 4;  ///< where `text` begins in the file
+
+  std::string_view name, path, text;
+};
+
+namespace detail {
+
+/// A kernel file is both OpenCL C and, between two preprocessor guards, a C++ raw string. This
+/// drops the halves of the guards that fall inside the string. Its length comes from its type,
+/// since measuring it would slow every build.
+template <std::size_t N>
+consteval Kernel embed(std::string_view name, std::string_view path, const char (&file)[N]) {
+  constexpr std::size_t head = sizeof "\n#endif\n" - 1;
+  constexpr std::size_t tail = sizeof "#ifdef __cplusplus\n";
+  return {name, path, {file + head, N - head - tail}};
+}
+
+/// Not constexpr, so that a call from `Registry::at` is a compile error with this name in it.
+inline void no_kernel_has_this_name() {}
+
+}  // namespace detail
+
+template <std::size_t N>
+struct Registry {
+  std::array<Kernel, N> kernels;
+
+  [[nodiscard]] constexpr auto begin() const { return kernels.begin(); }
+  [[nodiscard]] constexpr auto end() const { return kernels.end(); }
+
+  [[nodiscard]] constexpr bool contains(std::string_view name) const { return find(name) != end(); }
+
+  /// The kernel called `name`. A name that is not in the table does not compile.
+  [[nodiscard]] consteval Kernel at(std::string_view name) const {
+    if (!contains(name)) detail::no_kernel_has_this_name();
+    return *find(name);
+  }
+
+ private:
+  [[nodiscard]] constexpr auto find(std::string_view name) const {
+    return std::find_if(begin(), end(), [&](const Kernel& kernel) { return kernel.name == name; });
+  }
+};
+
+template <std::size_t N>
+Registry(std::array<Kernel, N>) -> Registry<N>;
+
+// clang-format off
+inline constexpr Registry registry{std::array{
+    detail::embed("lanes", "kernels/lanes.cl",
+#include "../../../kernels/lanes.cl"
+    ),
+    detail::embed("frame", "kernels/frame.cl",
+#include "../../../kernels/frame.cl"
+    ),
+    detail::embed("map", "kernels/drivers/map.cl",
+#include "../../../kernels/drivers/map.cl"
+    ),
+    detail::embed("load", "kernels/stages/load.cl",
+#include "../../../kernels/stages/load.cl"
+    ),
+    detail::embed("store", "kernels/stages/store.cl",
+#include "../../../kernels/stages/store.cl"
+    ),
+    detail::embed("scalar", "kernels/stages/scalar.cl",
+#include "../../../kernels/stages/scalar.cl"
+    ),
+    detail::embed("convert", "kernels/stages/convert.cl",
+#include "../../../kernels/stages/convert.cl"
+    ),
+    detail::embed("quantize", "kernels/stages/quantize.cl",
+#include "../../../kernels/stages/quantize.cl"
+    ),
+    detail::embed("arithmetic", "kernels/stages/arithmetic.cl",
+#include "../../../kernels/stages/arithmetic.cl"
+    ),
+    detail::embed("border", "kernels/stages/border.cl",
+#include "../../../kernels/stages/border.cl"
+    ),
+    detail::embed("window", "kernels/stages/window.cl",
+#include "../../../kernels/stages/window.cl"
+    ),
+    detail::embed("resample", "kernels/stages/resample.cl",
+#include "../../../kernels/stages/resample.cl"
+    ),
+    detail::embed("coordinates", "kernels/stages/coordinates.cl",
+#include "../../../kernels/stages/coordinates.cl"
+    ),
+    detail::embed("sample", "kernels/stages/sample.cl",
+#include "../../../kernels/stages/sample.cl"
+    ),
+}};
+// clang-format on
+
+/// A kernel with the options that configure it.
+struct Stage {
+  std::string_view name;  ///< the operator, as errors call it
+  Kernel kernel;
+  std::string_view options;
+};
+
+/// The stage of an operator: a type with the constexpr members `name`, `kernel` and `options`.
+template <class Operator>
+inline constexpr Stage stage_of{Operator::name, Operator::kernel, Operator::options.text()};
+
+}  // namespace clops

@@ -1,0 +1,106 @@
+// Views: where a tensor's elements lie in a buffer.
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+
+#include "error.hpp"
+#include "shape.hpp"
+
+namespace clops {
+
+/// Element `i, j, ...` is at `offset + i * strides[0] + j * strides[1] + ...`, counted in elements.
+struct View {
+  Shape shape;
+  Strides strides;
+  s64 offset = 0;
+
+  /// The elements one after another, in storage order.
+  static View dense(const Shape& shape) {
+    View view{shape, shape};
+    s64 stride = 1;
+    for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+      view.strides[axis] = stride;
+      stride = detail::capped_product(stride, std::max<s64>(shape[axis], 1));
+    }
+    return view;
+  }
+
+  [[nodiscard]] bool is_dense() const {
+    const View packed = dense(shape);
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      if (shape[axis] > 1 && strides[axis] != packed.strides[axis]) return false;
+    }
+    return true;
+  }
+
+  friend bool operator==(const View&, const View&) = default;
+};
+
+namespace detail {
+
+/// The elements from `begin` up to `end`.
+struct Interval {
+  s64 begin = 0, end = 0;
+};
+
+/// The part of its buffer that a view with elements reaches.
+inline Interval reach(const View& view) {
+  Interval interval{view.offset, view.offset + 1};
+  for (int axis = 0; axis < max_rank; ++axis) {
+    const s64 stride = view.strides.padded()[axis];
+    const s64 span = capped_product(view.shape.padded()[axis] - 1, std::abs(stride));
+    if (stride < 0) interval.begin -= span;
+    if (stride > 0) interval.end += span;
+  }
+  return interval;
+}
+
+/// Why no tensor can have this shape, or nothing.
+inline std::string shape_fault(const Shape& shape) {
+  s64 product = 1;
+  for (const s64 extent : shape) {
+    if (extent < 0) return text({"the shape ", shape.str(), " has a negative extent"});
+    product = capped_product(product, std::max<s64>(extent, 1));
+  }
+  if (product < max_elements) return {};
+  return text({"the size of ", shape.str(), " overflows: the limit is 2^56 elements"});
+}
+
+/// Why a view with a sound shape does not fit a buffer of `capacity` elements, or nothing.
+CLOPS_COLD inline std::string view_fault(const View& view, s64 capacity) {
+  if (view.strides.rank() != view.shape.rank()) {
+    return text({"the shape ", view.shape.str(), " needs ", view.shape.rank(), " strides, not ",
+                 view.strides.rank()});
+  }
+  const auto absurd = [](s64 value) { return value <= -max_elements || value >= max_elements; };
+  if (absurd(view.offset) || std::any_of(view.strides.begin(), view.strides.end(), absurd)) {
+    return "a stride or the offset overflows: the limit is 2^56 elements";
+  }
+  if (view.shape.count() == 0) return {};
+  const Interval used = reach(view);
+  if (used.begin >= 0 && used.end <= capacity) return {};
+  return text({"the view ", view.shape.str(), " reaches elements ", used.begin, " to ",
+               used.end - 1, ", outside its buffer of ", capacity});
+}
+
+/// False only if no two elements of the view share an address.
+inline bool may_overlap_itself(const View& view) {
+  const PerAxis<s64>& extents = view.shape.padded();
+  const PerAxis<s64>& strides = view.strides.padded();
+  for (int axis = 0; axis < max_rank; ++axis) {
+    if (extents[axis] < 2) continue;
+    s64 inner = 0;  // how far the finer axes reach
+    for (int other = 0; other < max_rank; ++other) {
+      if (other != axis && std::abs(strides[other]) <= std::abs(strides[axis])) {
+        inner += (extents[other] - 1) * std::abs(strides[other]);
+      }
+    }
+    if (inner >= std::abs(strides[axis])) return true;
+  }
+  return false;
+}
+
+}  // namespace detail
+}  // namespace clops

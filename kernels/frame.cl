@@ -1,0 +1,61 @@
+#ifdef __cplusplus
+R"CL(
+#endif
+// Where a work-item is, and how a position becomes an address.
+//
+// A kernel sees its output as planes of HEIGHT rows. A row is a run of RUN positions, and lanes lie
+// along it. An image's channels are in one of three places:
+//   - in the run, as in memory: STEP positions make a pixel;
+//   - beside it: a value is an array of CHANNELS vectors;
+//   - among the OUTER axes that number the planes.
+
+#define ENV const Env *env
+
+#if LONG_INDEX
+#define Index long
+#else
+#define Index int
+#endif
+
+typedef struct {
+  Index x, y;       // the first lane
+  Index z[4];       // the plane
+  Index left, top;  // the work-group's tile
+  int count;        // the lanes that exist
+  bool whole;       // whether a vector load may be used
+} At;
+
+// A work-group is GROUP_X by GROUP_Y work-items; each does COLUMNS vectors by ROWS rows.
+#define GROUP_X (1 << GROUP_SHIFT)
+#define GROUP_Y (GROUP >> GROUP_SHIFT)
+#define ITEM (GROUP > 1 ? (int)get_local_id(0) : 0)
+#define ITEM_X (ITEM & (GROUP_X - 1))
+#define ITEM_Y (ITEM >> GROUP_SHIFT)
+#define TILE_WIDTH (GROUP_X * COLUMNS * LANES)
+#define TILE_HEIGHT (GROUP_Y * ROWS)
+
+// Whether a vector at x, and the MARGIN that its load may also touch, lie inside a run.
+#define WHOLE(x, run) ((x) >= MARGIN && (x) + LANES + MARGIN <= (run))
+
+// The rest is for load and store, whose BUFFER, OFFSET and strides are scoped to the stage.
+#if OUTER == 0
+#define PLANE(z) 0
+#elif OUTER == 1
+#define PLANE(z) (z[0] * STRIDE_0)
+#elif OUTER == 2
+#define PLANE(z) (z[0] * STRIDE_0 + z[1] * STRIDE_1)
+#elif OUTER == 3
+#define PLANE(z) (z[0] * STRIDE_0 + z[1] * STRIDE_1 + z[2] * STRIDE_2)
+#else
+#define PLANE(z) (z[0] * STRIDE_0 + z[1] * STRIDE_1 + z[2] * STRIDE_2 + z[3] * STRIDE_3)
+#endif
+#define ROW(at) ((global T *)BUFFER + OFFSET + (PLANE(at.z) + at.y * STRIDE_Y))
+
+// SPLIT: the run holds channels, but this tensor's pixels do not follow one another.
+#define ALONG(x) (SPLIT ? (x) / STEP * STRIDE_X + (x) % STEP * STRIDE_C : (x) * STRIDE_X)
+
+// Word i of the bytes that begin `skew` bits into the aligned `words`.
+#define SKEWED_WORD(i) FUNNEL(words[0x##i], words[0x##i + 1], skew)
+#ifdef __cplusplus
+)CL"
+#endif

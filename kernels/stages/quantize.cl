@@ -1,0 +1,29 @@
+#ifdef __cplusplus
+R"CL(
+#endif
+// real = scale * (q - ZERO_POINT), in either direction, for q of type T.
+
+#if DEQUANTIZE
+
+INLINE V(float) SELF(apply)(ENV, V(T) q, V(float) scale) {
+  return (TO(float, q) - (float)ZERO_POINT) * scale;
+}
+
+#else
+
+INLINE V(T) SELF(apply)(ENV, V(float) real, V(float) scale) {
+  const V(float) low = (float)(LOWEST(T) - ZERO_POINT) * scale;
+  const V(float) high = (float)(HIGHEST(T) - ZERO_POINT) * scale;
+  real = real == real ? real : 0.0f;
+  real = FLOAT_BETWEEN(real, low, high);
+  // The reciprocal is shared by all elements. One correction makes the product the true quotient,
+  // so that ties stay ties.
+  const V(float) inverse = 1.0f / scale, estimate = real * inverse;
+  const V(float) steps = fma(fma(-estimate, scale, real), inverse, estimate);
+  return TO(T, NEAREST_INT(steps) + ZERO_POINT);
+}
+
+#endif
+#ifdef __cplusplus
+)CL"
+#endif

@@ -1,0 +1,97 @@
+#ifdef __cplusplus
+R"CL(
+#endif
+// Writes the output, a tensor of T that is DENSE, INTERLEAVED or neither, as in load.cl. It leaves
+// RIM_X positions and RIM_Y rows untouched on every side.
+//
+// A GPU pays for each partly written sector, so a STAGED tile is collected in local memory and
+// written as aligned vectors, wherever its rows begin.
+
+#define LINES (INTERLEAVED ? 1 : CHANNELS)
+#define SPREAD (INTERLEAVED ? CHANNELS : 1)
+#define IN_RIM(y) (RIM_Y > 0 && ((y) < RIM_Y || (y) >= HEIGHT - RIM_Y))
+#define STAGED_LINE(at, k) \
+  ((local T *)STAGE + ((int)(at.y - at.top) * LINES + (k)) * TILE_WIDTH * SPREAD)
+
+// Vector k of the value in memory order.
+INLINE V(T) SELF(vector)(const V(T) value[CHANNELS], int k) {
+#define PLACE(i) (k * LANES + 0x##i)
+#define ELEMENT(i) ((const T *)value)[PLACE(i) % CHANNELS * LANES + PLACE(i) / CHANNELS]
+  return INTERLEAVED ? BY_LANE(T, ELEMENT) : value[k];
+}
+
+#if STAGED
+
+INLINE void SELF(put)(ENV, At at, const V(T) value[CHANNELS]) {
+  EACH(k, CHANNELS) {
+    local T *to = STAGED_LINE(at, k % LINES) + (int)(at.x - at.left) * SPREAD + k % SPREAD * LANES;
+    *(local Words *)to = AS_WORDS(SELF(vector)(value, k));
+  }
+}
+
+// Copies elements [begin, end) of a line, with the other work-items of its row.
+INLINE void SELF(copy)(ENV, global T *to, local const T *from, int begin, int end) {
+  const int past = ALIGNED && RIM_X == 0 ? 0 : (uint)(size_t)(to + begin) / sizeof(T) % LANES;
+  const int first = min(begin + (LANES - past) % LANES, end);
+  const int last = first + ((end - first) & -LANES);
+  EACH(k, SPREAD) {
+    const int x = first + (k * GROUP_X + ITEM_X) * LANES;
+    const uint skew = first * BITS(T);
+    local const uint *words = (local const uint *)from + (uint)x * BITS(T) / 32;
+    if (x < last) *(global Words *)(to + x) = VECTOR(uint, WORDS, SKEWED_WORD);
+  }
+  if (first > begin || last < end) {
+    for (int i = ITEM_X; i < 2 * LANES; i += GROUP_X) {
+      const int x = i < LANES ? begin + i : last + i - LANES;
+      if (x < (i < LANES ? first : end)) to[x] = from[x];
+    }
+  }
+}
+
+INLINE void SELF(flush)(ENV, At at) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const int begin = (int)BETWEEN(RIM_X - at.left, (Index)0, (Index)TILE_WIDTH);
+  const int end = (int)BETWEEN(RUN - RIM_X - at.left, (Index)begin, (Index)TILE_WIDTH);
+  for (int row = 0; row < ROWS; ++row) {
+    at.y = at.top + ITEM_Y * ROWS + row;
+    if (at.y >= HEIGHT || IN_RIM(at.y)) continue;
+    EACH(k, LINES) {
+      SELF(copy)(env, ROW(at) + ALONG(at.left) + k * STRIDE_C, STAGED_LINE(at, k),
+                 begin * SPREAD, end * SPREAD);
+    }
+  }
+}
+
+#else
+
+INLINE void SELF(put)(ENV, At at, const V(T) value[CHANNELS]) {
+  if (IN_RIM(at.y)) return;
+  global T *row = ROW(at);
+  const bool clear = RIM_X == 0 || (at.x >= RIM_X && at.x + LANES <= RUN - RIM_X);
+  if ((DENSE || INTERLEAVED) && at.count == LANES && clear) {
+    EACH(k, CHANNELS) {
+      global T *to = row + ALONG(at.x) + k * (INTERLEAVED ? LANES : STRIDE_C);
+#if ALIGNED && WORDS
+      *(global Words *)to = AS_WORDS(SELF(vector)(value, k));
+#else
+      DECLARE_UNALIGNED(Unaligned, V(T));
+      ((global Unaligned *)to)->value = SELF(vector)(value, k);
+#endif
+    }
+    return;
+  }
+  V(T) lanes[CHANNELS];  // Indexing a copy lets `value` stay in registers.
+  EACH(k, CHANNELS) lanes[k] = value[k];
+  REPEAT(i, LANES) {
+    const Index x = at.x + i;
+    if (x < RIM_X || x >= RUN - RIM_X) continue;
+    EACH(k, CHANNELS) row[ALONG(x) + k * STRIDE_C] = ((T *)lanes)[k * LANES + i];
+  }
+}
+
+INLINE void SELF(flush)(ENV, At at) {}
+
+#endif
+#ifdef __cplusplus
+)CL"
+#endif
