@@ -1,0 +1,146 @@
+// One kernel as a list of configured stages. Its source, its cache key and its arguments all come
+// from this list, so they cannot disagree.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "node.hpp"
+
+namespace clops {
+
+/// How a plan's kernels learn their extents and strides.
+enum class Extents {
+  Constant,   ///< compiled in: the fastest code, for these sizes alone
+  Arguments,  ///< passed at each run: one program serves every size
+};
+
+namespace detail {
+
+/// One copy of a stage's text, or a function that joins such copies.
+struct Instance {
+  enum class Role : u8 {
+    Load,  // the first four give values to an expression
+    Pointwise,
+    Spatial,
+    Sharing,  // a spatial stage that first fills local memory
+    Support,  // called by name from other stages
+    Walk,     // joins the expression that the driver walks
+    Input,    // joins an expression that a spatial stage reads
+  };
+  static constexpr int none = -1;
+
+  const Stage* stage = nullptr;
+  std::array<int, Node::max_inputs> inputs{none, none, none};  // of a join: its result
+  int first_setting = 0;
+  int joined_by = none;
+  Role role = Role::Support;
+  DType type = DType::U8;
+  u16 lanes = 0;
+};
+
+/// A macro that a stage gets beyond its options.
+struct Setting {
+  enum class Kind : s64 { Int, Long, Float, Constant, LongConstant, Link, Input, Output, Shared };
+
+  const char* name;
+  Kind kind;
+  s64 value;  // of a constant; or which instance, buffer or byte of local memory
+};
+
+class Listing {
+ public:
+  explicit Listing(Extents extents) : extents_(extents) {
+    instances.reserve(16);
+    settings.reserve(128);
+    buffers.reserve(8);
+    arguments.reserve(256);
+  }
+
+  /// Starts an instance, which owns the settings until the next one.
+  int open(const Stage* stage, int lanes, Instance::Role role = Instance::Role::Support,
+           DType type = DType::U8) {
+    instances.push_back({.stage = stage,
+                         .first_setting = static_cast<int>(settings.size()),
+                         .role = role,
+                         .type = type,
+                         .lanes = static_cast<u16>(lanes)});
+    return last();
+  }
+
+  [[nodiscard]] int last() const { return static_cast<int>(instances.size()) - 1; }
+  [[nodiscard]] bool specialised() const { return extents_ == Extents::Constant; }
+
+  /// A number in the source.
+  void constant(const char* name, s64 value) { add(name, Setting::Kind::Constant, value); }
+
+  /// A kernel argument.
+  void argument(const Argument& given) {
+    if (given.name == nullptr) return;
+    add(given.name, static_cast<Setting::Kind>(given.kind), 0);
+    const auto narrow = static_cast<int>(given.bits);
+    if (given.kind == Argument::Kind::Long) {
+      align_arguments();
+      arguments.append(reinterpret_cast<const char*>(&given.bits), sizeof given.bits);
+    } else {
+      arguments.append(reinterpret_cast<const char*>(&narrow), sizeof narrow);
+    }
+  }
+
+  /// An integer that follows from shapes: a constant or an argument, as `Extents` says.
+  void extent(const Argument& given, bool always_constant = false) {
+    if (!specialised() && !always_constant) return argument(given);
+    const bool is_long = given.kind == Argument::Kind::Long;
+    add(given.name, is_long ? Setting::Kind::LongConstant : Setting::Kind::Constant, given.bits);
+  }
+
+  /// `name(function)` calls a function of an earlier instance.
+  void link(const char* name, int instance) { add(name, Setting::Kind::Link, instance); }
+
+  void buffer(const char* name, const std::shared_ptr<const Storage>& storage,
+              Setting::Kind kind = Setting::Kind::Input) {
+    add(name, kind, static_cast<s64>(buffers.size()));
+    buffers.push_back(storage);
+  }
+
+  /// A piece of the work-group's local memory.
+  void shared(const char* name, s64 bytes) {
+    add(name, Setting::Kind::Shared, shared_bytes);
+    shared_bytes += ceil_div(bytes, 64) * 64;
+  }
+
+  /// Pads the arguments as a struct of them is padded, before a long and at its end.
+  void align_arguments() { arguments.resize((arguments.size() + 7) / 8 * 8); }
+
+  /// Listings with equal keys have equal sources.
+  [[nodiscard]] std::string key() const {
+    static_assert(std::has_unique_object_representations_v<Instance> &&
+                  std::has_unique_object_representations_v<Setting>);
+    const std::size_t head = instances.size() * sizeof(Instance);
+    const std::size_t tail = settings.size() * sizeof(Setting);
+    std::string bytes;
+    bytes.reserve(head + tail);
+    bytes.append(reinterpret_cast<const char*>(instances.data()), head);
+    bytes.append(reinterpret_cast<const char*>(settings.data()), tail);
+    return bytes;
+  }
+
+  std::vector<Instance> instances;  // the first is the frame, whose settings all the others see
+  std::vector<Setting> settings;
+  std::vector<std::shared_ptr<const Storage>> buffers;
+  std::string arguments;  // the bytes of the kernel's first parameter, a struct
+  s64 shared_bytes = 0;
+  std::size_t groups = 0, group_size = 0;
+
+ private:
+  void add(const char* name, Setting::Kind kind, s64 value) {
+    settings.push_back({name, kind, value});
+  }
+
+  Extents extents_;
+};
+
+}  // namespace detail
+}  // namespace clops

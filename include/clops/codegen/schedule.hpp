@@ -1,0 +1,79 @@
+// What a device class decides: how many lanes a value has, and how work is tiled.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+#include "frame.hpp"
+
+namespace clops::detail {
+
+/// What code generation knows of a device.
+struct Target {
+  bool gpu = false;  // many small work-items, rather than a few that loop
+  int max_group = 1;
+  s64 local_bytes = 0;
+  std::size_t argument_bytes = 0;
+};
+
+/// What the choice of a tile may depend on. It holds no size, so that a new size compiles nothing.
+struct Workload {
+  bool gpu = false;
+  int channels = 1;
+  int widest = 1;  // the bytes of the widest element that is streamed to or from memory
+};
+
+/// A work-item does `columns` vectors of `lanes` by `rows`, in a group of `group` work-items.
+struct Tile {
+  int lanes = 16;
+  int columns = 1;  // 1 on a GPU
+  int rows = 1;
+  int group = 1;    // 1 on a CPU
+  int group_x = 0;  // how many of them lie side by side; 0 fits it to the output
+  bool unroll = false;
+};
+
+/// As many lanes as make one 16-byte access, a GPU's widest.
+constexpr int lanes_of(int element_bytes) { return 16 / element_bytes; }
+
+inline Tile pointwise_tile(const Workload& work, const Frame& frame) {
+  Tile tile = work.gpu ? Tile{.lanes = lanes_of(work.widest), .group = 256, .unroll = true}
+                       : Tile{.columns = 2048};
+  if (frame.y >= 0 && frame.run < 64) {
+    // Rows this short are mostly tail, unless the lanes divide them.
+    const int divisor = 1 << std::countr_zero(static_cast<unsigned>(frame.run));
+    if (divisor >= 4) tile.lanes = std::min(tile.lanes, divisor);
+  }
+  if (!work.gpu) {
+    const s64 elements = s64{tile.columns} * tile.lanes;
+    tile.rows =
+        static_cast<int>(ceil_div(elements, std::min(frame.run * frame.channels, elements)));
+  }
+  return tile;
+}
+
+inline Tile choose_tile(const Fusion& fusion, const Frame& frame, const Target& target) {
+  Workload work{target.gpu, frame.channels, facts(fusion.output.node->type).size};
+  for (const Item& item : fusion.items) {
+    if (item.node->kind == Node::Kind::Leaf && item.scope == 0 && item.strides[frame.x] != 0) {
+      work.widest = std::max(work.widest, facts(item.node->type).size);
+    }
+  }
+  Tile tile = frame.leader != nullptr ? frame.leader->spatial->tile(work, *frame.leader)
+                                      : pointwise_tile(work, frame);
+  tile.group = std::min(tile.group, target.max_group);
+  if (tile.group_x == 0) {
+    // A row of 32 is enough for whole memory transactions; more only if the output is too flat.
+    const auto covering = [&](s64 extent, int share) {
+      const s64 items = std::min<s64>(ceil_div(extent, share), tile.group);
+      return static_cast<int>(std::bit_ceil(static_cast<unsigned>(items)));
+    };
+    const int flat = tile.group / covering(frame.height, tile.rows);
+    tile.group_x = std::min(covering(frame.run, tile.lanes), std::max(32, flat));
+  }
+  tile.group_x = std::min(tile.group_x, tile.group);
+  return tile;
+}
+
+}  // namespace clops::detail
