@@ -1,0 +1,9 @@
+// All of clops. To build faster, include only the families in ops/ that a file uses.
+#pragma once
+
+#include "ops/arithmetic.hpp"
+#include "ops/convert.hpp"
+#include "ops/filter.hpp"
+#include "ops/gaussian.hpp"
+#include "ops/resize.hpp"
+#include "ops/warp.hpp"

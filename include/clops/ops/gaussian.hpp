@@ -1,0 +1,80 @@
+// Gaussian blurs, as instances of filters.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "filter.hpp"
+
+namespace clops {
+
+/// A row of Pascal's triangle times itself: 1 2 1, or 1 4 6 4 1.
+template <int Side>
+inline constexpr auto binomial_weights = [] {
+  constexpr std::size_t side = Side;
+  std::array<int, side> row{1};
+  for (std::size_t i = 1; i < side; ++i)
+    row[i] = row[i - 1] * static_cast<int>(side - i) / static_cast<int>(i);
+  StaticWeights<Side, Side> weights{{}, 1 << (2 * (Side - 1))};
+  for (std::size_t i = 0; i < side * side; ++i) weights.values[i] = row[i / side] * row[i % side];
+  return weights;
+}();
+
+template <Element T, ImageLayout L, Quantization Q, int Side, class... Policies>
+using Gaussian = Filter<T, L, Q, binomial_weights<Side>, Policies...>;
+
+/// The 3x3 or 5x5 Gaussian with integer weights. Its policies are those of `filter`.
+template <int Side, class... Policies, class T, class L, class Q, Border B = Replicate>
+[[nodiscard]] auto gaussian(const Expr<T, L, Q>& x, const B& border = {}) {
+  static_assert(Side == 3 || Side == 5,
+                "clops: gaussian<Side> is 3 or 5; for others use gaussian(x, {.size = ...})");
+  return filter<binomial_weights<Side>, Policies...>(x, border);
+}
+
+struct Blur {
+  int size = 0;      ///< the odd side of the window
+  double sigma = 0;  ///< 0: `gaussian<3>`, `gaussian<5>`, or `0.15 * size + 0.35`
+};
+
+/// A Gaussian of any size and sigma.
+template <class... Policies, class T, class L, class Q, Border B = Replicate>
+[[nodiscard]] auto gaussian(const Expr<T, L, Q>& x, const Blur& blur, const B& border = {}) {
+  using namespace detail;
+  using Out = Filtered<T, Q, Policies...>;
+  constexpr int max_size = 65535;
+  const int size = blur.size;
+  if (size < 1 || size % 2 == 0 || size > max_size) {
+    return Expr<Out, L>(
+        failure("gaussian", {"the size is ", size, " but it must be odd, from 1 to ", max_size}));
+  }
+  if (!(blur.sigma >= 0) || std::isinf(blur.sigma)) {
+    return Expr<Out, L>(failure("gaussian", {"sigma is ", static_cast<float>(blur.sigma),
+                                             " but it must be finite and not negative"}));
+  }
+  if (blur.sigma == 0 && size == 3) return gaussian<3, Policies...>(x, border);
+  if (blur.sigma == 0 && size == 5) return gaussian<5, Policies...>(x, border);
+
+  const double sigma = blur.sigma > 0 ? blur.sigma : 0.15 * size + 0.35;
+  const auto bell = [&](int offset) {
+    return std::exp(-0.5 * (offset / sigma) * (offset / sigma));
+  };
+  double total = 0;
+  for (int i = -size / 2; i <= size / 2; ++i) total += bell(i);
+  std::vector<float> line;
+  for (int i = -size / 2; i <= size / 2; ++i) line.push_back(static_cast<float>(bell(i) / total));
+
+  if (WindowOperation::slides(size, size, true)) {
+    Weights<float> both{size, size, line};
+    both.values.insert(both.values.end(), line.begin(), line.end());
+    return table_filter<f32, true, Policies...>(x, both, border);
+  }
+  // Two passes. The weights sum to 1, so the second has the same constant border as the first.
+  B second = border;
+  if constexpr (std::is_same_v<B, Constant>)
+    second.value = border_value<T>(border, x.quantization());
+  using Rounding = std::conditional_t<one_of<Truncate, Policies...>, Truncate, Out>;
+  const auto rows = filter<f32>(x, Weights<float>{size, 1, line}, border);
+  return filter<Out, Rounding>(rows, Weights<float>{1, size, line}, second);
+}
+
+}  // namespace clops

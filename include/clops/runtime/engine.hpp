@@ -1,0 +1,94 @@
+// The state behind a context, and the way from an assignment to launches.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "../codegen/planner.hpp"
+#include "programs.hpp"
+#include "scratch.hpp"
+
+namespace clops::detail {
+
+class Engine;
+
+/// A tensor's buffer. It keeps the engine alive, so a tensor may outlive its `Context`.
+struct Allocation : Storage {
+  cl::Buffer buffer;  // none if it has no bytes
+  std::shared_ptr<Engine> engine;
+};
+
+inline const Allocation& allocation_of(const Node& tensor) {
+  return static_cast<const Allocation&>(*tensor.storage);
+}
+
+class Engine {
+ public:
+  /// Scratch blocks that kernels point to.
+  using Held = std::vector<std::shared_ptr<const Block>>;
+
+  Engine(cl::CommandQueue adopted, std::optional<DeviceClass> as) : queue(std::move(adopted), as) {}
+
+  /// Enqueues the kernels that write `root` to the tensor `out`.
+  void run(const Node& out, const Node& root, Extents extents) {
+    const std::vector<Listing> listings = Planner::plan(out, root, queue.target, extents);
+    std::vector<cl_kernel> kernels;
+    kernels.reserve(listings.size());
+    for (const Listing& listing : listings)
+      kernels.push_back(programs.get(listing, queue).kernel());
+    const std::lock_guard lock(mutex);
+    Held held;
+    for (std::size_t i = 0; i < listings.size(); ++i) {
+      set_arguments(kernels[i], listings[i], held);
+      queue.launch(kernels[i], listings[i].groups, listings[i].group_size);
+    }
+  }
+
+  /// The caller holds `mutex`, and keeps `held` until the kernel's last launch.
+  void set_arguments(cl_kernel kernel, const Listing& listing, Held& held) {
+    constexpr std::string_view doing = "set a kernel's arguments";
+    cl_uint index = 0;
+    check(clSetKernelArg(kernel, index++, listing.arguments.size(), listing.arguments.data()),
+          doing);
+    for (const std::shared_ptr<const Storage>& storage : listing.buffers) {
+      cl_mem buffer = storage->kind == Storage::Kind::Tensor
+                          ? static_cast<const Allocation&>(*storage).buffer()
+                          : held.emplace_back(scratch.get(*storage, queue))->buffer();
+      check(clSetKernelArg(kernel, index++, sizeof(cl_mem), &buffer), doing);
+    }
+  }
+
+  Queue queue;
+  Programs programs;
+  Scratch scratch;
+  std::mutex mutex;  // keeps an assignment's launches together; guards scratch and kernel arguments
+};
+
+/// The storage of a buffer that clops made or that the caller lends.
+CLOPS_COLD inline std::shared_ptr<const Storage> storage_of(const std::shared_ptr<Engine>& engine,
+                                                            cl::Buffer buffer) {
+  auto storage = std::make_shared<Allocation>();
+  storage->context = engine.get();
+  storage->engine = engine;
+  if (cl_mem memory = buffer(); memory != nullptr) {
+    const auto size = [&](cl_mem_info key) {
+      return static_cast<s64>(query<std::size_t>(clGetMemObjectInfo, memory, key));
+    };
+    if (query<cl_context>(clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_CONTEXT}) !=
+        engine->queue.context()) {
+      fail({"tensor: the buffer belongs to a different context"});
+    }
+    auto* parent =
+        query<cl_mem>(clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_ASSOCIATED_MEMOBJECT});
+    storage->memory = parent != nullptr ? parent : memory;
+    storage->origin = size(CL_MEM_OFFSET);
+    storage->bytes = size(CL_MEM_SIZE);
+  }
+  storage->buffer = std::move(buffer);
+  return storage;
+}
+
+}  // namespace clops::detail

@@ -1,0 +1,67 @@
+// The programs that a context has built, found by the structure of their listings.
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <unordered_map>
+#include <utility>
+
+#include "../codegen/source.hpp"
+#include "queue.hpp"
+
+namespace clops::detail {
+
+struct Program {
+  std::string source;
+  cl::Program built;
+  cl::Kernel kernel;  // for one-off calls; a plan makes its own
+
+  [[nodiscard]] CLOPS_COLD cl::Kernel make_kernel() const {
+    cl_int code = CL_SUCCESS;
+    cl::Kernel made(clCreateKernel(built(), "clops", &code));
+    check(code, "create a kernel");
+    return made;
+  }
+};
+
+class Programs {
+ public:
+  /// The result lives as long as the cache.
+  const Program& get(const Listing& listing, Queue& queue) {
+    std::string key = listing.key();
+    {
+      const std::lock_guard lock(mutex_);
+      if (const auto found = programs_.find(key); found != programs_.end()) return found->second;
+    }
+    return add(std::move(key), listing, queue);
+  }
+
+ private:
+  /// Builds with the lock released, so that other threads keep launching.
+  CLOPS_COLD const Program& add(std::string key, const Listing& listing, Queue& queue) {
+    Program program;
+    program.source = SourceWriter::write(listing);
+    const char* source = program.source.c_str();
+    cl_int code = CL_SUCCESS;
+    program.built =
+        cl::Program(clCreateProgramWithSource(queue.context(), 1, &source, nullptr, &code));
+    check(code, "create a program");
+    // Without -w, some drivers print warnings on the user's terminal.
+    code = clBuildProgram(program.built(), 1, &queue.device, "-cl-std=CL1.2 -w", nullptr, nullptr);
+    if (code == CL_BUILD_PROGRAM_FAILURE) {
+      fail({"a kernel failed to build on ", device_name(queue.device), ". The driver's log:\n",
+            query_text(clGetProgramBuildInfo, program.built(), queue.device,
+                       cl_program_build_info{CL_PROGRAM_BUILD_LOG})});
+    }
+    check(code, "build a program");
+    program.kernel = program.make_kernel();
+    queue.count_compile();
+    const std::lock_guard lock(mutex_);
+    return programs_.emplace(std::move(key), std::move(program)).first->second;
+  }
+
+  std::mutex mutex_;
+  std::unordered_map<std::string, Program> programs_;
+};
+
+}  // namespace clops::detail

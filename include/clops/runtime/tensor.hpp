@@ -1,0 +1,160 @@
+// Tensors: typed views of device memory.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "context.hpp"
+
+namespace clops {
+
+namespace detail {
+
+CLOPS_COLD inline View sliced(View view, int axis, s64 begin, s64 end, s64 step) {
+  if (begin < 0 || begin > end || end > view.shape[axis] || step < 1) {
+    fail({"slice: ", begin, " to ", end, " in steps of ", step, " is not a range of axis ", axis,
+          " of ", view.shape.str()});
+  }
+  view.shape[axis] = begin == end ? 0 : (end - begin - 1) / step + 1;
+  if (view.shape.count() > 0) view.offset += begin * view.strides[axis];
+  if (view.shape.count() > 0 && view.shape[axis] > 1) view.strides[axis] *= step;
+  return view;
+}
+
+}  // namespace detail
+
+/// A handle: its copies and its views share its elements. `assign` and `write` change them.
+template <Element T, Layout L, Quantization Q>
+class Tensor : public TensorInfo<T, L, Q> {
+ public:
+  /// A new dense tensor, whose elements are not yet set.
+  Tensor(const Context& context, const Shape& shape, const Q& quantization = {})
+      : Tensor(allocate(context, TensorInfo<T, L, Q>(shape, quantization).shape().count()),
+               View::dense(shape), quantization) {}
+
+  /// A view of the caller's buffer, which must belong to the context's `cl::Context`.
+  static Tensor wrap(const Context& context, const cl::Buffer& buffer, const View& view,
+                     const Q& quantization = {}) {
+    return {detail::storage_of(context.engine_, buffer), view, quantization};
+  }
+
+  /// Computes `x` into this tensor, converting its type, quantization and layout, and broadcasting
+  /// it. Returns once the work is enqueued. `x` may read this tensor.
+  template <Expression E>
+  void assign(const E& x) const {
+    allocation().engine->run(*this->node(), *detail::assigned(*this, x), Extents::Arguments);
+  }
+
+  /// Sets every element to a value, which for a quantized tensor is a real one.
+  template <Scalar S>
+  void fill(S value) const {
+    assign(Expr<decltype(detail::widest(value))>(detail::scalar(detail::widest(value))));
+  }
+
+  /// Copies elements from the host, in storage order, and waits until that is done.
+  void write(std::span<const T> elements) const {
+    if (!has_bytes_for(elements.size(), "write")) return;
+    if (this->view().is_dense())
+      return queue().write(buffer()(), start(), bytes(), elements.data());
+    assign(context().template upload<T, L, Q>(elements, this->shape(), this->quantization()));
+  }
+
+  /// Waits for the work before it, and copies the elements to the host, in storage order.
+  void read(std::span<T> elements) const {
+    if (has_bytes_for(elements.size(), "read")) read_into(elements.data());
+  }
+
+  /// As `read`, into a new vector. Bools come as bytes.
+  [[nodiscard]] auto download() const {
+    using Stored = std::conditional_t<std::is_same_v<T, bool>, u8, T>;
+    std::vector<Stored> elements(static_cast<std::size_t>(this->shape().count()));
+    if (!elements.empty()) read_into(elements.data());
+    return elements;
+  }
+
+  /// Indices `begin`, `begin + step`, ... below `end` of one axis.
+  [[nodiscard]] Tensor slice(int axis, s64 begin, s64 end, s64 step = 1) const {
+    const View view = detail::sliced(this->view(), axis, begin, end, step);
+    Q quantization = this->quantization();
+    if constexpr (std::is_same_v<Q, PerChannel>) {
+      if (view.shape.padded_axis(axis) == view.shape.padded_axis(quantization.axis)) {
+        quantization.scales.clear();
+        for (s64 i = 0; i < view.shape[axis]; ++i) {
+          const auto from = static_cast<std::size_t>(begin + i * step);
+          quantization.scales.push_back(this->quantization().scales[from]);
+        }
+      }
+    }
+    return {this->node()->storage, view, quantization};
+  }
+
+  /// A rectangle of each image.
+  [[nodiscard]] Tensor crop(const Region& region) const requires ImageLayout<L> {
+    const auto within = [](s64 start, s64 length, s64 extent) {
+      return start >= 0 && length >= 0 && length <= extent - start;
+    };
+    const Size size = this->size();
+    if (!within(region.x, region.width, size.width) ||
+        !within(region.y, region.height, size.height)) {
+      detail::fail({"crop: ", region.width, "x", region.height, " at ", region.x, ",", region.y,
+                    " is not inside an image of ", size.width, "x", size.height});
+    }
+    return slice(L::axes.w - max_rank, region.x, region.x + region.width)
+        .slice(L::axes.h - max_rank, region.y, region.y + region.height);
+  }
+
+  /// Another view of the same buffer. Its offset counts from the buffer's start.
+  template <Layout To = L>
+  [[nodiscard]] Tensor<T, To, Q> with_view(const View& view) const {
+    return Tensor<T, To, Q>::wrap(context(), buffer(), view, this->quantization());
+  }
+
+  /// The description of this tensor, without its memory.
+  [[nodiscard]] TensorInfo<T, L, Q> info() const {
+    return {this->view(), allocation().bytes / element_bytes, this->quantization()};
+  }
+
+  [[nodiscard]] const cl::Buffer& buffer() const { return allocation().buffer; }
+  [[nodiscard]] Context context() const { return Context(allocation().engine); }
+
+ private:
+  static constexpr s64 element_bytes = sizeof(T);
+
+  Tensor(const std::shared_ptr<const detail::Storage>& storage, const View& view,
+         const Q& quantization)
+      : TensorInfo<T, L, Q>(view, storage->bytes / element_bytes, quantization, storage) {
+    static_cast<void>(this->shape());  // throws if the description has a fault
+  }
+
+  static std::shared_ptr<const detail::Storage> allocate(const Context& context, s64 count) {
+    detail::Queue& queue = context.engine_->queue;
+    return detail::storage_of(context.engine_,
+                              count > 0 ? queue.allocate(count * element_bytes) : cl::Buffer{});
+  }
+
+  [[nodiscard]] const detail::Allocation& allocation() const {
+    return detail::allocation_of(*this->node());
+  }
+  [[nodiscard]] detail::Queue& queue() const { return allocation().engine->queue; }
+  [[nodiscard]] s64 start() const { return this->view().offset * element_bytes; }
+  [[nodiscard]] s64 bytes() const { return this->shape().count() * element_bytes; }
+
+  [[nodiscard]] bool has_bytes_for(std::size_t count, std::string_view doing) const {
+    if (std::cmp_not_equal(count, this->shape().count())) {
+      detail::fail({doing, ": the tensor ", this->shape().str(), " has ", this->shape().count(),
+                    " elements but the host has ", count});
+    }
+    return count > 0;
+  }
+
+  void read_into(void* to) const {
+    if (this->view().is_dense()) return queue().read(buffer()(), start(), bytes(), to);
+    const Tensor packed(context(), this->shape(), this->quantization());
+    packed.assign(*this);
+    packed.read_into(to);
+  }
+};
+
+}  // namespace clops
