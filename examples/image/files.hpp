@@ -1,0 +1,22 @@
+// Reads and writes image files. A fault is thrown with the file's name in front.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "image.hpp"
+
+namespace image {
+
+enum class Format { Npy, Png, Jpeg };
+
+/// The format that a path's extension names, in either case.
+std::optional<Format> format_of(const std::filesystem::path& path);
+
+/// The file's contents decide its format, not its name.
+Image load(const std::filesystem::path& path);
+
+/// Writes the whole file, or leaves whatever was at `path` as it was.
+void save(const std::filesystem::path& path, Format format, const Image& image);
+
+}  // namespace image

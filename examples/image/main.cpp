@@ -1,0 +1,87 @@
+// clops-image: runs a chain of steps on an image file. See docs/clops-image.md.
+#include <algorithm>
+#include <chrono>
+#include <iomanip>
+#include <iostream>
+#include <new>
+
+#include "chain.hpp"
+
+namespace image {
+namespace {
+
+Lazy chain(const clops::Context& context, const Image& input, const Command& command) {
+  Lazy result = upload(context, input);
+  const auto follow = [&]<class S>(const S& step) {
+    if constexpr (std::is_same_v<S, Arithmetic>) {
+      return then(result, step, context);
+    } else {
+      return then(result, step);
+    }
+  };
+  for (const Step& step : command.steps) result = std::visit(follow, step);
+
+  // PNG and JPEG hold no floats, so a real result goes back to the input's type.
+  if (command.format != Format::Npy && std::holds_alternative<Pixels<float>>(result)) {
+    return then(result, Cast{input.type});
+  }
+  return result;
+}
+
+/// Calls `assign` twice. Only the first call compiles, so the second is the kernels' own time.
+void print_times(const clops::Context& context, const auto& assign) {
+  const auto milliseconds = [&] {
+    const auto start = std::chrono::steady_clock::now();
+    assign();
+    context.finish();
+    const auto end = std::chrono::steady_clock::now();
+    return std::chrono::duration<double, std::milli>(end - start).count();
+  };
+  const double first = milliseconds();
+  const clops::s64 launches = context.counters().launches;
+  const double second = milliseconds();
+  std::cout << std::fixed << "device:  " << context.device_name() << '\n'
+            << "compile: " << std::setprecision(0) << std::max(first - second, 0.0) << " ms\n"
+            << "kernels: " << std::setprecision(3) << second << " ms in " << launches
+            << (launches == 1 ? " launch\n" : " launches\n");
+}
+
+void run(const Command& command) {
+  const Image input = load(command.input);
+  const clops::Context context(command.device);
+  const Lazy result = chain(context, input, command);
+
+  const auto compute = [&]<class T>(const Pixels<T>& x) {
+    const clops::Tensor<T, clops::NHWC> out(context, x.shape());
+    const auto assign = [&] { out.assign(x); };
+    command.time ? print_times(context, assign) : assign();
+
+    const auto count = static_cast<std::size_t>(x.shape().count());
+    Image output{.type = static_cast<Type>(result.index()),
+                 .size = x.size(),
+                 .channels = x.channels(),
+                 .channel_axis = input.channel_axis || x.channels() != 1,
+                 .bytes = std::string(count * sizeof(T), '\0')};
+    out.read({reinterpret_cast<T*>(output.bytes.data()), count});
+    return output;
+  };
+  save(command.output, command.format, std::visit(compute, result));
+}
+
+int report(std::string_view cause, int status) {
+  std::cerr << "clops-image: " << cause << (status == 2 ? " (see --help)\n" : "\n");
+  return status;
+}
+
+}  // namespace
+}  // namespace image
+
+int main(int argc, char** argv) try {
+  if (const auto command = image::parse_command_line(argc, argv)) image::run(*command);
+} catch (const image::UsageError& error) {
+  return image::report(error.what(), 2);
+} catch (const std::bad_alloc&) {
+  return image::report("the host is out of memory", 1);
+} catch (const std::exception& error) {
+  return image::report(error.what(), 1);
+}
