@@ -10,25 +10,29 @@ project(
 cpp = meson.get_compiler('cpp')
 
 # The loader comes from the system. The headers do too, unless it has none.
-opencl = [dependency('OpenCL'), dependency('threads')]
-if not cpp.has_header('CL/cl.h', dependencies: opencl)
-  opencl += dependency('OpenCL-Headers', fallback: ['opencl-headers', 'opencl_headers_dep'])
-endif
-if not cpp.has_header('CL/opencl.hpp', dependencies: opencl)
-  opencl += dependency('OpenCL-CLHPP', fallback: ['opencl-clhpp', 'opencl_clhpp_dep'])
-endif
+opencl = [dependency('OpenCL', include_type: 'system'), dependency('threads')]
+foreach header, package : {'CL/cl.h': 'OpenCL-Headers', 'CL/opencl.hpp': 'OpenCL-CLHPP'}
+  if not cpp.has_header(header, dependencies: opencl)
+    opencl += dependency(package, include_type: 'system')
+  endif
+endforeach
 
 clops_dep = declare_dependency(include_directories: 'include', dependencies: opencl)
 meson.override_dependency('clops', clops_dep)
 
-if not meson.is_subproject()
-  if get_option('examples')
-    subdir('examples')
-  endif
-  if get_option('tests')
-    subdir('test')
-  endif
-  if get_option('bench')
-    subdir('test/bench')
-  endif
+if meson.is_subproject()
+  subdir_done()
+endif
+
+add_project_arguments(cpp.get_supported_arguments('-Wshadow', '-Wconversion'), language: 'cpp')
+
+if get_option('examples')
+  subdir('examples')
+endif
+if get_option('tests')
+  subdir('test')
+  subdir('test/checks')
+endif
+if get_option('bench')
+  subdir('test/bench')
 endif
