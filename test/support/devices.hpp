@@ -1,0 +1,37 @@
+// The device under test, and how much is asked of it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clops {
+class Context;
+}
+
+namespace clops::test {
+
+/// The device classes in which a test runs on a CPU, unless the run is a full one.
+enum class On { Cpu, Gpu, Both };
+
+/// The value of an environment variable; empty if it is not set.
+std::string environment(const char* name);
+
+/// Whether CLOPS_TEST_FULL asks for the exhaustive sweeps.
+bool full_run();
+
+/// Whether the device is Oclgrind, for which large images take too long.
+bool simulated();
+
+/// Contexts that all tests share, so that each kernel is built once. A GPU runs only its own class.
+std::vector<Context> contexts(On classes = On::Both);
+
+/// The shared context in the device's own class.
+const Context& shared_context();
+
+/// A context that has done nothing yet.
+Context fresh_context();
+
+/// Reports the work of the shared contexts, and frees them while the driver is still loaded.
+void close_contexts();
+
+}  // namespace clops::test

@@ -1,0 +1,2 @@
+// Parsed once for all the test files.
+#include "sweep.hpp"
