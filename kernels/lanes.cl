@@ -25,6 +25,7 @@ R"CL(
 
 // VECTOR(type, n, f) is (typeN)(f(0), f(1), ...). The index is a hex digit, so that f can use it as
 // a component, v.s##i, or as a number, 0x##i.
+typedef uint uint1;
 #define LIST_1(f) f(0)
 #define LIST_2(f) f(0), f(1)
 #define LIST_4(f) LIST_2(f), f(2), f(3)
@@ -36,16 +37,16 @@ R"CL(
 #define IOTA BY_LANE(int, LANE_NUMBER)
 
 // Facts about a type, usable in #if where they are numbers.
-//                   bits  signed  unsigned  twice as wide  lowest  highest
-#define FACTS_uchar  8,  char,  uchar,  ushort, 0,         UCHAR_MAX
-#define FACTS_char   8,  char,  uchar,  short,  SCHAR_MIN, SCHAR_MAX
-#define FACTS_ushort 16, short, ushort, uint,   0,         USHRT_MAX
-#define FACTS_short  16, short, ushort, int,    SHRT_MIN,  SHRT_MAX
-#define FACTS_uint   32, int,   uint,   ulong,  0,         4294967295L
-#define FACTS_int    32, int,   uint,   long,   INT_MIN,   INT_MAX
-#define FACTS_ulong  64, long,  ulong,  void,   0,         ULONG_MAX
-#define FACTS_long   64, long,  ulong,  void,   LONG_MIN,  LONG_MAX
-#define FACTS_float  32, int,   uint,   void,   0,         0
+//                   bits signed unsigned wider  lowest  highest
+#define FACTS_uchar  8,   char,  uchar,  ushort, 0,      255
+#define FACTS_char   8,   char,  uchar,  short,  (-128), 127
+#define FACTS_ushort 16,  short, ushort, uint,   0,      65535
+#define FACTS_short  16,  short, ushort, int,    (-32768), 32767
+#define FACTS_uint   32,  int,   uint,   ulong,  0,      4294967295L
+#define FACTS_int    32,  int,   uint,   long,   (-2147483647 - 1), 2147483647
+#define FACTS_long   64,  long,  ulong,  void,   (-9223372036854775807L - 1), 9223372036854775807L
+#define FACTS_ulong  64,  long,  ulong,  void,   0,      18446744073709551615UL
+#define FACTS_float  32,  int,   uint,   void,   0,      0
 #define FACT_0(a, b, c, d, e, f) a
 #define FACT_1(a, b, c, d, e, f) b
 #define FACT_2(a, b, c, d, e, f) c
@@ -61,30 +62,60 @@ R"CL(
 #define HIGHEST(type) FACT(FACT_5, JOIN(FACTS_, type))
 #define IS_FLOAT(type) (HIGHEST(type) == 0)
 
-// One instruction on either device class. With a NaN in `a`, they give `b`.
-#define LESSER(a, b) ((a) < (b) ? (a) : (b))
-#define GREATER(a, b) ((a) > (b) ? (a) : (b))
-#define BETWEEN(v, low, high) LESSER(GREATER(v, low), high)
+// Each is one instruction on its device class. FLOAT_BETWEEN turns NaN into `low`.
 #if GPU
+#define LESSER min
+#define GREATER max
 #define FLOAT_BETWEEN(v, low, high) fmin(fmax(v, low), high)
 #else
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
 #define FLOAT_BETWEEN BETWEEN
 #endif
+#define BETWEEN(v, low, high) LESSER(GREATER(v, low), high)
 #define LERP(a, b, t) ((a) + (t) * ((b) - (a)))
 
-// Floats below 2^22 to the nearest int, ties to even: adding 1.5 * 2^23 leaves the integer in the
-// low bits of the mantissa.
-#define NEAREST_INT(v) (AS(int, (v) + 12582912.0f) - 0x4b400000)
+// An int whose low 16 bits are those of the integer nearest to a float below 2^22, ties to even:
+// adding 1.5 * 2^23 leaves that integer in the low bits of the mantissa.
+#define NEAREST_BITS(v) AS(int, (v) + 12582912.0f)
 
-// Floats that are known to be in the range of `type`, by the stage's rounding policy.
+// Floats to `type`: float, or 16 bits at most that are known to hold them. It obeys TRUNCATE.
 #define ROUND_TO(type, v) \
-  (IS_FLOAT(type) ? TO(type, v) : TO(type, TRUNCATE ? TO(int, v) : NEAREST_INT(v)))
+  (IS_FLOAT(type) ? TO(type, v) : TO(type, TRUNCATE ? TO(int, v) : NEAREST_BITS(v)))
 
-// The same bytes as 32-bit words, which is how a GPU holds them. WORDS is their number.
-typedef uint uint1;
-#define as_uint1 as_uint
-#define Words JOIN(uint, WORDS)
-#define AS_WORDS(v) JOIN(as_uint, WORDS)(v)
+// A GPU holds narrow lanes in 32-bit words, but takes a vector apart wherever two branches meet,
+// unless it crosses as a BUNDLE. WORDS counts a bundle's words, and is 0 where there are none.
+#if GPU
+#define WORDS(type) JOIN(JOIN(WORDS_, BITS(type)), JOIN(_, LANES))
+#else
+#define WORDS(type) 0
+#endif
+#define WORDS_8_2 0
+#define WORDS_8_4 1
+#define WORDS_8_8 2
+#define WORDS_8_16 4
+#define WORDS_16_2 1
+#define WORDS_16_4 2
+#define WORDS_16_8 4
+#define WORDS_16_16 8
+#define WORDS_32_2 2
+#define WORDS_32_4 4
+#define WORDS_32_8 8
+#define WORDS_32_16 16
+#define WORDS_64_2 4
+#define WORDS_64_4 8
+#define WORDS_64_8 16
+#define WORDS_64_16 0
+#define BUNDLE_0(type) V(type)
+#define BUNDLE_1(type) uint
+#define BUNDLE_2(type) uint2
+#define BUNDLE_4(type) uint4
+#define BUNDLE_8(type) uint8
+#define BUNDLE_16(type) uint16
+#define Bundle(type) JOIN(BUNDLE_, WORDS(type))(type)
+#define BUNDLE(type, v) JOIN(as_, Bundle(type))(v)
+
+// Bits `bits` to `bits + 31` of two words.
 #define FUNNEL(low, high, bits) ((uint)(upsample((uint)(high), (uint)(low)) >> ((bits) & 31)))
 
 // An lvalue of `type` at an address that is aligned only to its elements.
@@ -94,16 +125,6 @@ typedef uint uint1;
 // than 2^-31 too small for any i.
 #define FIXED_TIMES(i, step, rest) ((long)(i) * (step) + mul_hi((uint)(i), (uint)(rest)))
 
-// table[index] in each lane, or 0 where the index is 16 or more.
-INLINE uchar16 pick_bytes(uchar16 table, uchar16 index) {
-#if defined(__SSSE3__) && defined(__clang__)
-  typedef char Bytes __attribute__((vector_size(16)));
-  const uchar16 marked = LESSER(index, (uchar16)(16)) + (uchar16)(0x70);
-  return as_uchar16(__builtin_ia32_pshufb128((Bytes)as_char16(table), (Bytes)as_char16(marked)));
-#else
-  return index < (uchar16)(16) ? shuffle(table, index) : (uchar16)(0);
-#endif
-}
 #ifdef __cplusplus
 )CL"
 #endif

@@ -22,7 +22,8 @@ INLINE V(int) SELF(lines)(ENV, V(int) y) { return FOLD(V(int), y, IN_HEIGHT); }
 
 // Where in the run a channel of pixel x is.
 INLINE V(int) SELF(columns)(ENV, V(int) x, V(int) channel) {
-  return GREATER(FOLD(V(int), x, IN_WIDTH), SPLAT(int, -1)) * (int)STEP + channel;
+  x = FOLD(V(int), x, IN_WIDTH);
+  return (CONSTANT ? GREATER(x, SPLAT(int, -1)) : x) * (int)STEP + channel;
 }
 
 // The elements at `columns`, on `lines` below line at.y: all results of the functions above.
@@ -38,35 +39,60 @@ INLINE void SELF(gather)(ENV, At at, V(int) columns, V(int) lines, V(T) out[CHAN
 #endif
 }
 
-// Whether `run` may read every vector from position `first` to position `last` of a line.
-INLINE bool SELF(holds)(ENV, int first, int last, int line) {
-  return first >= MARGIN && WHOLE(last, IN_WIDTH * STEP) && (!CONSTANT || line >= 0);
+INLINE bool SELF(exists)(int line) { return !CONSTANT || line >= 0; }
+
+// Whether `run` may read every vector from position `first` to position `last`.
+INLINE bool SELF(holds)(ENV, int first, int last) {
+  return first >= MARGIN && WHOLE(last, IN_WIDTH * STEP);
 }
+
+INLINE bool SELF(has_lines)(ENV, int first, int last) { return first >= 0 && last < IN_HEIGHT; }
 
 INLINE void SELF(run)(ENV, At at, int x, int line, V(T) out[CHANNELS]) {
   at.x = x, at.y = line, at.count = LANES, at.whole = true;
   IN(run)(env, at, out);
 }
 
-// The lanes from position x of a line, lane by lane.
-INLINE void SELF(edge)(ENV, At at, int x, int line, V(T) out[CHANNELS]) {
-  const V(int) position = x + IOTA;
-  const V(int) pixel = (position < 0 ? position - ((int)STEP - 1) : position) / (int)STEP;
-  at.y = line;
-  SELF(gather)(env, at, SELF(columns)(env, pixel, position - pixel * (int)STEP), 0, out);
-}
-
-// The lanes from position x of a line, by the quickest way that is safe.
-INLINE void SELF(fetch)(ENV, At at, int x, int line, V(T) out[CHANNELS]) {
-  if (SELF(holds)(env, x, x, line)) {
+// The lanes from any position x of a line. `inside` promises that they all lie in the run.
+INLINE void SELF(fetch)(ENV, At at, int x, int line, bool inside, V(T) out[CHANNELS]) {
+  Bundle(T) bundles[CHANNELS];
+  if (((inside && !MARGIN) || SELF(holds)(env, x, x)) && SELF(exists)(line)) {
     SELF(run)(env, at, x, line, out);
+    EACH(k, CHANNELS) bundles[k] = BUNDLE(T, out[k]);
 #if CONSTANT
-  } else if (line < 0 || x <= -LANES || x >= IN_WIDTH * STEP) {
-    EACH(k, CHANNELS) out[k] = SPLAT(T, VALUE);
+  } else if (inside ? line < 0 : line < 0 || x <= -LANES || x >= IN_WIDTH * STEP) {
+    EACH(k, CHANNELS) bundles[k] = BUNDLE(T, SPLAT(T, VALUE));
 #endif
   } else {
-    SELF(edge)(env, at, x, line, out);
+    const V(int) position = x + IOTA;
+    const V(int) pixel = (position - (position >> 31 & (int)STEP - 1)) / (int)STEP;
+    const V(int) columns = SELF(columns)(env, pixel, position - pixel * (int)STEP);
+    at.y = line;
+    SELF(gather)(env, at, inside ? position : columns, 0, out);
+    EACH(k, CHANNELS) bundles[k] = BUNDLE(T, out[k]);
   }
+  EACH(k, CHANNELS) out[k] = AS(T, bundles[k]);
+}
+
+// The vector that is `side` vectors from `centre`, which is at x. Only lanes within `reach` of it
+// count. Where rows are whole vectors, the border is a shuffle of `centre`, and needs no branch.
+INLINE void SELF(beside)(ENV, At at, int x, int line, int side, int reach,
+                         const V(T) centre[CHANNELS], V(T) out[CHANNELS]) {
+  if (RAGGED || MARGIN || reach + STEP > LANES) {
+    SELF(fetch)(env, at, x + side * LANES, line, false, out);
+    return;
+  }
+  const bool outside = x == (side < 0 ? 0 : IN_WIDTH * STEP - LANES);
+  SELF(fetch)(env, at, outside ? x : x + side * LANES, line, true, out);
+#if CONSTANT
+#define BEYOND(i) (T)VALUE
+#else
+// The element that stands for the one at a distance d past the edge, both counted from the edge.
+#define WITHIN(d) min((REFLECT ? (d) / STEP + 2 : 1) * STEP - 1 - (d) % STEP, LANES - 1)
+#define BEYOND(i) \
+  ((const T *)&centre[k])[side < 0 ? WITHIN(LANES - 1 - 0x##i) : LANES - 1 - WITHIN(0x##i)]
+#endif
+  EACH(k, CHANNELS) out[k] = AS(T, outside ? BUNDLE(T, BY_LANE(T, BEYOND)) : BUNDLE(T, out[k]));
 }
 
 #if CONSTANT

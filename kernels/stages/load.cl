@@ -13,18 +13,16 @@ INLINE void SELF(gather)(ENV, At at, V(int) dx, V(int) dy, V(T) out[CHANNELS]) {
   EACH(k, CHANNELS) out[k] = BY_LANE(T, ELEMENT);
 }
 
-INLINE V(T) SELF(vector)(global const T *from) {
-#if ALIGNED && WORDS
-  return AS(T, *(global const Words *)from);
-#elif ALIGNED
-  return *(global const V(T) *)from;
+INLINE Bundle(T) SELF(vector)(global const T *from) {
+#if ALIGNED
+  return *(global const Bundle(T) *)from;
 #elif SKEWED
   const uint past = (uint)(size_t)from & 3, skew = past * 8;
   global const uint *words = (global const uint *)((global const uchar *)from - past);
-  return AS(T, VECTOR(uint, WORDS, SKEWED_WORD));
+  return VECTOR(uint, WORDS(T), SKEWED_WORD);
 #else
   DECLARE_UNALIGNED(Unaligned, V(T));
-  return ((global const Unaligned *)from)->value;
+  return BUNDLE(T, ((global const Unaligned *)from)->value);
 #endif
 }
 
@@ -33,16 +31,21 @@ INLINE void SELF(run)(ENV, At at, V(T) out[CHANNELS]) {
   global const T *from = ROW(at) + ALONG(at.x);
   if (BROADCAST) {
     EACH(k, CHANNELS) out[k] = (V(T))(from[k * STRIDE_C]);
-  } else if (DENSE && at.whole) {
-    EACH(k, CHANNELS) out[k] = SELF(vector)(from + k * STRIDE_C);
+    return;
+  }
+  Bundle(T) bundles[CHANNELS];
+  if (DENSE && at.whole) {
+    EACH(k, CHANNELS) bundles[k] = SELF(vector)(from + k * STRIDE_C);
   } else if (INTERLEAVED && at.whole) {
     V(T) pixels[CHANNELS];
-    EACH(k, CHANNELS) pixels[k] = SELF(vector)(from + k * LANES);
+    EACH(k, CHANNELS) pixels[k] = AS(T, SELF(vector)(from + k * LANES));
 #define CHANNEL(i) ((T *)pixels)[0x##i * CHANNELS + k]
-    EACH(k, CHANNELS) out[k] = BY_LANE(T, CHANNEL);
+    EACH(k, CHANNELS) bundles[k] = BUNDLE(T, BY_LANE(T, CHANNEL));
   } else {
     SELF(gather)(env, at, LESSER(IOTA, SPLAT(int, at.count - 1)), 0, out);
+    EACH(k, CHANNELS) bundles[k] = BUNDLE(T, out[k]);
   }
+  EACH(k, CHANNELS) out[k] = AS(T, bundles[k]);
 }
 #ifdef __cplusplus
 )CL"

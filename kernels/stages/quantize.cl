@@ -9,6 +9,14 @@ INLINE V(float) SELF(apply)(ENV, V(T) q, V(float) scale) {
   return (TO(float, q) - (float)ZERO_POINT) * scale;
 }
 
+#elif STEPS
+
+// From a real that is already divided by the scale, and is no NaN.
+INLINE V(T) SELF(apply)(ENV, V(float) steps) {
+  const V(float) low = (float)(LOWEST(T) - ZERO_POINT), high = (float)(HIGHEST(T) - ZERO_POINT);
+  return TO(T, NEAREST_BITS(FLOAT_BETWEEN(steps, low, high)) + ZERO_POINT);
+}
+
 #else
 
 INLINE V(T) SELF(apply)(ENV, V(float) real, V(float) scale) {
@@ -20,7 +28,7 @@ INLINE V(T) SELF(apply)(ENV, V(float) real, V(float) scale) {
   // so that ties stay ties.
   const V(float) inverse = 1.0f / scale, estimate = real * inverse;
   const V(float) steps = fma(fma(-estimate, scale, real), inverse, estimate);
-  return TO(T, NEAREST_INT(steps) + ZERO_POINT);
+  return TO(T, NEAREST_BITS(steps) + ZERO_POINT);
 }
 
 #endif

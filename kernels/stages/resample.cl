@@ -25,69 +25,45 @@ typedef struct {
   V(float) fraction;
   Line lines[TAPS][CHANNELS];  // input rows y and y + 1, resized
 #if SHUFFLES
-  uchar16 picks[TAPS];  // columns - first
+  uchar16 picks[TAPS];  // each tap, counted from `first`
 #endif
   int first, vectors;  // the vectors that hold all the taps; none if they must be gathered
   int y;
 } SELF(State);
 
 INLINE void SELF(open)(ENV, At at, SELF(State) *state) {
-  const V(int) position = (int)at.x + LESSER(IOTA, SPLAT(int, at.count - 1));
-  const V(int) pixel = position / (int)STEP;
+  const V(uint) position = AS(uint, (int)at.x + LESSER(IOTA, SPLAT(int, at.count - 1)));
+  const V(uint) pixel = position / (uint)STEP;
 #define SOURCE(i) (START_X + FIXED_TIMES(pixel.s##i, PITCH_X, REST_X))
 #define SOURCE_PIXEL(i) (int)(SOURCE(i) >> 32)
 #define SOURCE_FRACTION(i) FRACTION(SOURCE(i))
   const V(int) x = BY_LANE(int, SOURCE_PIXEL);
-  EACH(i, TAPS) state->columns[i] = IN(columns)(env, x + i, position - pixel * (int)STEP);
+  const V(int) channel = AS(int, position - pixel * (uint)STEP);
+  EACH(i, TAPS) state->columns[i] = IN(columns)(env, x + i, channel);
   state->fraction = BY_LANE(float, SOURCE_FRACTION);
   state->y = INT_MIN;
 
 #if SHUFFLES
-  const V(int) low = LESSER(state->columns[0], state->columns[TAPS - 1]);
-  const V(int) high = GREATER(state->columns[0], state->columns[TAPS - 1]);
+  const V(int) *taps = state->columns;
+  const V(int) low = LESSER(taps[0], taps[TAPS - 1]), high = GREATER(taps[0], taps[TAPS - 1]);
   int first = INT_MAX, last = 0;
   EACH(i, LANES) first = min(first, ((int *)&low)[i]), last = max(last, ((int *)&high)[i]);
-  const int vectors = (last - first) / LANES + 1;
+  const int vectors = min((last - first) / LANES + 1, MOST_VECTORS + 1);
   // At the end of a row, the vectors end with the last tap instead.
-  if (!IN(holds)(env, first, first + (vectors - 1) * LANES, 0)) {
+  if (!IN(holds)(env, first, first + (vectors - 1) * LANES)) {
     first = min(first, last + 1 - vectors * LANES);
   }
-  EACH(i, TAPS) state->picks[i] = TO(uchar, state->columns[i] - first);
+  EACH(i, TAPS) state->picks[i] = TO(uchar, taps[i] - first);
+  const bool usable = vectors <= MOST_VECTORS;
 #else
-  const int first = 2 * at.x, vectors = HALVES ? 2 : INT_MAX;
+  const int first = 2 * at.x, vectors = 2;
+  const bool usable = HALVES;
 #endif
   state->first = first;
-  state->vectors =
-      vectors <= MOST_VECTORS && IN(holds)(env, first, first + (vectors - 1) * LANES, 0) ? vectors : 0;
+  state->vectors = usable && IN(holds)(env, first, first + (vectors - 1) * LANES) ? vectors : 0;
 }
 
-// Input row y, resized.
-INLINE void SELF(resize)(ENV, At at, int y, const SELF(State) *state, Line out[CHANNELS]) {
-  V(T) taps[TAPS][CHANNELS];
-  at.y = IN(line)(env, y);
-  if (state->vectors && at.y >= 0) {
-#if SHUFFLES
-    EACH(i, TAPS) EACH(k, CHANNELS) taps[i][k] = 0;
-    LOOP(v, state->vectors) {
-      V(T) lanes[CHANNELS];
-      IN(run)(env, at, state->first + v * LANES, at.y, lanes);
-      EACH(i, TAPS) EACH(k, CHANNELS) {
-        taps[i][k] |= AS(T, pick_bytes(AS(uchar, lanes[k]), state->picks[i] - (uchar)(v * LANES)));
-      }
-    }
-#else
-    // The width HALVES, so the taps are the even and the odd elements of two vectors.
-    V(T) a[CHANNELS], b[CHANNELS];
-    IN(run)(env, at, state->first, at.y, a);
-    IN(run)(env, at, state->first + LANES, at.y, b);
-    EACH(i, TAPS) EACH(k, CHANNELS) {
-      const bool odd = BILINEAR ? i : START_X >> 32;
-      taps[i][k] = odd ? (V(T))(a[k].odd, b[k].odd) : (V(T))(a[k].even, b[k].even);
-    }
-#endif
-  } else {
-    EACH(i, TAPS) IN(gather)(env, at, state->columns[i], 0, taps[i]);
-  }
+INLINE void SELF(blend)(V(T) taps[TAPS][CHANNELS], const SELF(State) *state, Line out[CHANNELS]) {
 #if BILINEAR
   EACH(k, CHANNELS) out[k] = LERP(TO(float, taps[0][k]), TO(float, taps[1][k]), state->fraction);
 #else
@@ -95,20 +71,61 @@ INLINE void SELF(resize)(ENV, At at, int y, const SELF(State) *state, Line out[C
 #endif
 }
 
+// The taps on a line, out of the vectors that hold them.
+INLINE void SELF(pick)(ENV, At at, int line, const SELF(State) *state, V(T) taps[TAPS][CHANNELS]) {
+  V(T) a[CHANNELS];
+#if SHUFFLES
+  EACH(i, TAPS) EACH(k, CHANNELS) taps[i][k] = 0;
+  LOOP(v, state->vectors) {
+    IN(run)(env, at, state->first + v * LANES, line, a);
+    EACH(i, TAPS) EACH(k, CHANNELS) {
+      taps[i][k] |= AS(T, pick_bytes(AS(uchar, a[k]), state->picks[i] - (uchar)(v * LANES)));
+    }
+  }
+#else
+  // The width HALVES, so the taps are the even and the odd elements of two vectors.
+  V(T) b[CHANNELS];
+  IN(run)(env, at, state->first, line, a);
+  IN(run)(env, at, state->first + LANES, line, b);
+  EACH(i, TAPS) EACH(k, CHANNELS) {
+    const bool odd = BILINEAR ? i : START_X >> 32;
+    taps[i][k] = odd ? (V(T))(a[k].odd, b[k].odd) : (V(T))(a[k].even, b[k].even);
+  }
+#endif
+}
+
+// Resizes input rows y + from, up to y + TAPS - 1, into the state's lines.
+INLINE void SELF(resize)(ENV, At at, int y, int from, SELF(State) *state) {
+  V(T) taps[TAPS][CHANNELS];
+  int lines[TAPS];
+  EACH(j, TAPS) lines[j] = IN(line)(env, y + j);
+  const bool exist = IN(exists)(lines[from]) && IN(exists)(lines[TAPS - 1]);
+#define EACH_LINE(j) EACH(j, TAPS) if (j >= from)
+  if (state->vectors && exist) {
+    EACH_LINE(j) {
+      SELF(pick)(env, at, lines[j], state, taps);
+      SELF(blend)(taps, state, state->lines[j]);
+    }
+  } else {
+    EACH_LINE(j) {
+      at.y = lines[j];
+      EACH(i, TAPS) IN(gather)(env, at, state->columns[i], 0, taps[i]);
+      SELF(blend)(taps, state, state->lines[j]);
+    }
+  }
+}
+
 INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
   const long position = START_Y + FIXED_TIMES(at.y, PITCH_Y, REST_Y);
   const int y = position >> 32;
-  if (PITCH_Y >> 32 >= TAPS) {
-    // No two output rows share an input row.
-    EACH(j, TAPS) SELF(resize)(env, at, y + j, state, state->lines[j]);
-  } else if (y != state->y) {
-#if BILINEAR
-    if (y == state->y + 1) EACH(k, CHANNELS) state->lines[0][k] = state->lines[1][k];
-    else SELF(resize)(env, at, y, state, state->lines[0]);
-#endif
-    SELF(resize)(env, at, y + TAPS - 1, state, state->lines[TAPS - 1]);
-    state->y = y;
+  const bool shares = PITCH_Y >> 32 < TAPS;  // whether two output rows can need one input row
+  if (BILINEAR && shares && y == state->y + 1) {
+    EACH(k, CHANNELS) state->lines[0][k] = state->lines[TAPS - 1][k];
+    SELF(resize)(env, at, y, TAPS - 1, state);
+  } else if (!shares || y != state->y) {
+    SELF(resize)(env, at, y, 0, state);
   }
+  state->y = y;
   EACH(k, CHANNELS) {
 #if BILINEAR
     out[k] = ROUND_TO(OUT, LERP(state->lines[0][k], state->lines[1][k], FRACTION(position)));

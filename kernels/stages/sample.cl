@@ -9,8 +9,10 @@ R"CL(
 
 #if BILINEAR
 #define TAPS 2
+#define Tap float
 #else
 #define TAPS 1
+#define Tap T
 #endif
 
 // The bytes of a colour pixel share a word, so that one load serves them all.
@@ -44,13 +46,15 @@ INLINE SELF(Box) SELF(box)(ENV, At tile) {
   box.low.x &= -WIDE_LANES;
   box.pitch = (high.x - box.low.x + WIDE_LANES) & -WIDE_LANES;
   box.height = high.y - box.low.y + 1;
-  box.staged = !box.blank && (long)box.pitch * box.height <= CAPACITY;
+  box.staged = !box.blank && max((uint)box.pitch, (uint)box.height) <= 1024 &&
+               box.pitch * box.height <= CAPACITY;
 #endif
   return box;
 }
 
 #if CAPACITY
 
+#define BATCH (GPU ? 6 : 1)  // loads that are in flight together
 #define Wide(type) JOIN(type, WIDE_LANES)
 #define AS_WIDE(type, v) JOIN(as_, Wide(type))(v)
 
@@ -65,16 +69,29 @@ INLINE void SELF(keep)(ENV, int offset, const Wide(T) pixels[CHANNELS]) {
 #endif
 }
 
+// Copies the part of the box that falls to this work-item, from column x and row y on.
+INLINE void SELF(copy)(ENV, At tile, SELF(Box) box, int x, int y, int down) {
+  Wide(T) pixels[BATCH][CHANNELS];
+  const int from = box.low.x + x, last = box.height - 1;
+  if (WIDE(holds)(env, from, from) && WIDE(has_lines)(env, box.low.y, box.low.y + last)) {
+    for (; y <= last; y += BATCH * down) {
+      EACH(i, BATCH) WIDE(run)(env, tile, from, box.low.y + min(y + i * down, last), pixels[i]);
+      EACH(i, BATCH) SELF(keep)(env, min(y + i * down, last) * box.pitch + x, pixels[i]);
+    }
+  } else {
+    for (; y <= last; y += down) {
+      WIDE(fetch)(env, tile, from, WIDE(line)(env, box.low.y + y), false, pixels[0]);
+      SELF(keep)(env, y * box.pitch + x, pixels[0]);
+    }
+  }
+}
+
 INLINE void SELF(share)(ENV, At tile) {
   const SELF(Box) box = SELF(box)(env, tile);
+  const int across = min(GROUP, WIDE_LANES == 16 ? 8 : 16);  // work-items that share a row
   if (box.staged) {
-    // The work-items take the box's vectors in turn.
-    const int across = box.pitch / WIDE_LANES, down = GROUP / across, ahead = GROUP % across;
-    for (int x = ITEM % across, y = ITEM / across; y < box.height; x += ahead, y += down) {
-      Wide(T) pixels[CHANNELS];
-      WIDE(fetch)(env, tile, box.low.x + x * WIDE_LANES, WIDE(line)(env, box.low.y + y), pixels);
-      SELF(keep)(env, y * box.pitch + x * WIDE_LANES, pixels);
-      if (x + ahead >= across) x -= across, ++y;
+    for (int x = (uint)ITEM % across * WIDE_LANES; x < box.pitch; x += across * WIDE_LANES) {
+      SELF(copy)(env, tile, box, x, (uint)ITEM / across, GROUP / across);
     }
   }
   if (GROUP > 1) barrier(CLK_LOCAL_MEM_FENCE);
@@ -94,16 +111,23 @@ INLINE void SELF(texels)(local const Texel *from, V(int) offset, V(Texel) out[TA
 #endif
 }
 
-INLINE void SELF(from_patch)(ENV, SELF(Box) box, WHERE(Point) p, V(T) taps[TAPS][TAPS][CHANNELS]) {
-  const V(int) offset = (p.y - box.low.y) * box.pitch + (p.x - box.low.x);
+INLINE void SELF(from_patch)(ENV, SELF(Box) box, WHERE(Point) p,
+                             V(Tap) taps[TAPS][TAPS][CHANNELS]) {
+  const V(int) offset = p.y * box.pitch + p.x;
   EACH(plane, PLANES) EACH(j, TAPS) {
     V(Texel) texels[TAPS];
     SELF(texels)((local const Texel *)PATCH + plane * CAPACITY + j * box.pitch, offset, texels);
     EACH(i, TAPS) {
-#if PACKED
-      EACH(k, CHANNELS) taps[j][i][k] = AS(T, TO(uchar, texels[i] >> 8 * k));
+#if PACKED && GPU && BILINEAR && LOWEST(T) == 0
+#define CHANNEL(lane) byte_value(texels[i].s##lane, k)
+      EACH(k, CHANNELS) taps[j][i][k] = BY_LANE(float, CHANNEL);
+#elif PACKED
+      const V(int) bytes = AS(int, texels[i]);
+      EACH(k, CHANNELS) {
+        taps[j][i][k] = TO(Tap, LOWEST(T) < 0 ? bytes << 24 - 8 * k >> 24 : bytes >> 8 * k & 0xff);
+      }
 #else
-      taps[j][i][plane] = AS(T, texels[i]);
+      taps[j][i][plane] = TO(Tap, AS(T, texels[i]));
 #endif
     }
   }
@@ -111,16 +135,30 @@ INLINE void SELF(from_patch)(ENV, SELF(Box) box, WHERE(Point) p, V(T) taps[TAPS]
 
 #endif
 
-INLINE void SELF(blend)(WHERE(Point) p, V(T) taps[TAPS][TAPS][CHANNELS], V(OUT) out[CHANNELS]) {
+INLINE void SELF(blend)(WHERE(Point) p, V(Tap) taps[TAPS][TAPS][CHANNELS],
+                        Bundle(OUT) out[CHANNELS]) {
   EACH(k, CHANNELS) {
 #if BILINEAR
-    const V(float) upper = LERP(TO(float, taps[0][0][k]), TO(float, taps[0][1][k]), p.fx);
-    const V(float) lower = LERP(TO(float, taps[1][0][k]), TO(float, taps[1][1][k]), p.fx);
-    out[k] = ROUND_TO(OUT, LERP(upper, lower, p.fy));
+    const V(float) upper = LERP(taps[0][0][k], taps[0][1][k], p.fx);
+    const V(float) lower = LERP(taps[1][0][k], taps[1][1][k], p.fx);
+    out[k] = BUNDLE(OUT, ROUND_TO(OUT, LERP(upper, lower, p.fy)));
 #else
-    out[k] = taps[0][0][k];
+    out[k] = BUNDLE(OUT, taps[0][0][k]);
 #endif
   }
+}
+
+INLINE void SELF(gather)(ENV, At at, WHERE(Point) p, Bundle(OUT) out[CHANNELS]) {
+  const V(int) channel = ((int)at.x + IOTA) % (int)STEP;
+  V(Tap) taps[TAPS][TAPS][CHANNELS];
+  at.y = 0;
+  REPEAT(n, TAPS * TAPS) {
+    const int j = n / TAPS, i = n % TAPS;
+    V(T) tap[CHANNELS];
+    IN(gather)(env, at, IN(columns)(env, p.x + i, channel), IN(lines)(env, p.y + j), tap);
+    EACH(k, CHANNELS) taps[j][i][k] = TO(Tap, tap[k]);
+  }
+  SELF(blend)(p, taps, out);
 }
 
 INLINE void SELF(open)(ENV, At at, SELF(State) *state) {
@@ -129,33 +167,35 @@ INLINE void SELF(open)(ENV, At at, SELF(State) *state) {
 }
 
 #if REMAP
+
 INLINE void SELF(next)(ENV, At at, SELF(State) *state, const V(float) u[CHANNELS],
                        const V(float) v[CHANNELS], V(OUT) out[CHANNELS]) {
-  const WHERE(Point) p = WHERE(point)(u[0], v[0]);
+  Bundle(OUT) bundles[CHANNELS];
+  SELF(gather)(env, at, WHERE(point)(u[0], v[0]), bundles);
+  EACH(k, CHANNELS) out[k] = AS(OUT, bundles[k]);
+}
+
 #else
+
 INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
-  if (state->box.blank) {
-    EACH(k, CHANNELS) out[k] = SPLAT(OUT, IN(value)(env));
-    return;
-  }
-  const WHERE(Point) p = WHERE(next)(env, at, &state->where);
-#endif
-  V(T) taps[TAPS][TAPS][CHANNELS];
+  Bundle(OUT) bundles[CHANNELS];
 #if CAPACITY
   if (state->box.staged) {
+    const WHERE(Point) p = WHERE(near)(env, at, &state->where, state->box.low);
+    V(Tap) taps[TAPS][TAPS][CHANNELS];
     SELF(from_patch)(env, state->box, p, taps);
-    SELF(blend)(p, taps, out);
-    return;
-  }
+    SELF(blend)(p, taps, bundles);
+  } else
 #endif
-  const V(int) channel = ((int)at.x + IOTA) % (int)STEP;
-  at.y = 0;
-  V(T) gathered[TAPS][TAPS][CHANNELS];
-  REPEAT(j, TAPS) REPEAT(i, TAPS) {
-    IN(gather)(env, at, IN(columns)(env, p.x + i, channel), IN(lines)(env, p.y + j), gathered[j][i]);
+  if (state->box.blank) {
+    EACH(k, CHANNELS) bundles[k] = BUNDLE(OUT, SPLAT(OUT, IN(value)(env)));
+  } else {
+    SELF(gather)(env, at, WHERE(next)(env, at, &state->where), bundles);
   }
-  SELF(blend)(p, gathered, out);
+  EACH(k, CHANNELS) out[k] = AS(OUT, bundles[k]);
 }
+
+#endif
 #ifdef __cplusplus
 )CL"
 #endif

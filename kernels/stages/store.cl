@@ -20,12 +20,20 @@ INLINE V(T) SELF(vector)(const V(T) value[CHANNELS], int k) {
   return INTERLEAVED ? BY_LANE(T, ELEMENT) : value[k];
 }
 
+#if STAGED || ALIGNED
+INLINE Bundle(T) SELF(bundle)(const V(T) value[CHANNELS], int k) {
+  const Bundle(T) bundle = BUNDLE(T, SELF(vector)(value, k));
+#define SEALED_WORD(i) sealed(((const uint *)&bundle)[0x##i])
+  return BITS(T) < 32 ? VECTOR(uint, WORDS(T), SEALED_WORD) : bundle;
+}
+#endif
+
 #if STAGED
 
 INLINE void SELF(put)(ENV, At at, const V(T) value[CHANNELS]) {
   EACH(k, CHANNELS) {
     local T *to = STAGED_LINE(at, k % LINES) + (int)(at.x - at.left) * SPREAD + k % SPREAD * LANES;
-    *(local Words *)to = AS_WORDS(SELF(vector)(value, k));
+    *(local Bundle(T) *)to = SELF(bundle)(value, k);
   }
 }
 
@@ -38,7 +46,7 @@ INLINE void SELF(copy)(ENV, global T *to, local const T *from, int begin, int en
     const int x = first + (k * GROUP_X + ITEM_X) * LANES;
     const uint skew = first * BITS(T);
     local const uint *words = (local const uint *)from + (uint)x * BITS(T) / 32;
-    if (x < last) *(global Words *)(to + x) = VECTOR(uint, WORDS, SKEWED_WORD);
+    if (x < last) *(global Bundle(T) *)(to + x) = VECTOR(uint, WORDS(T), SKEWED_WORD);
   }
   if (first > begin || last < end) {
     for (int i = ITEM_X; i < 2 * LANES; i += GROUP_X) {
@@ -50,7 +58,7 @@ INLINE void SELF(copy)(ENV, global T *to, local const T *from, int begin, int en
 
 INLINE void SELF(flush)(ENV, At at) {
   barrier(CLK_LOCAL_MEM_FENCE);
-  const int begin = (int)BETWEEN(RIM_X - at.left, (Index)0, (Index)TILE_WIDTH);
+  const int begin = (int)BETWEEN((Index)(RIM_X - at.left), (Index)0, (Index)TILE_WIDTH);
   const int end = (int)BETWEEN(RUN - RIM_X - at.left, (Index)begin, (Index)TILE_WIDTH);
   for (int row = 0; row < ROWS; ++row) {
     at.y = at.top + ITEM_Y * ROWS + row;
@@ -71,8 +79,8 @@ INLINE void SELF(put)(ENV, At at, const V(T) value[CHANNELS]) {
   if ((DENSE || INTERLEAVED) && at.count == LANES && clear) {
     EACH(k, CHANNELS) {
       global T *to = row + ALONG(at.x) + k * (INTERLEAVED ? LANES : STRIDE_C);
-#if ALIGNED && WORDS
-      *(global Words *)to = AS_WORDS(SELF(vector)(value, k));
+#if ALIGNED
+      *(global Bundle(T) *)to = SELF(bundle)(value, k);
 #else
       DECLARE_UNALIGNED(Unaligned, V(T));
       ((global Unaligned *)to)->value = SELF(vector)(value, k);

@@ -28,8 +28,8 @@ constant SUM SELF(weights)[] = {WEIGHTS};
 INLINE Sum SELF(widen)(const V(T) span[], int first) {
   const uint *words = (const uint *)span;
 #define BYTE(i) (first + 0x##i / 2 * 4 + 0x##i % 2)
-#define PAIR(i) \
-  (FUNNEL(words[BYTE(i) / 4], words[(BYTE(i) + 2) / 4], BYTE(i) % 4 * 8) & 0x00ff00ff)
+#define HALVES(word, i) (BYTE(i) % 2 ? odd_bytes(words[word]) : words[word] & 0x00ff00ff)
+#define PAIR(i) FUNNEL(HALVES(BYTE(i) / 4, i), HALVES((BYTE(i) + 2) / 4, i), BYTE(i) / 2 % 2 * 16)
   return VECTOR(uint, PAIRS, PAIR);
 }
 
@@ -91,23 +91,25 @@ INLINE void SELF(read)(ENV, At at, int y, Sum taps[TAPS_X][CHANNELS]) {
   V(T) lanes[CHANNELS];
 #if SPAN
   // Aligned vectors, SPAN in all, of which every tap is a constant shuffle.
-  V(T) span[CHANNELS][SPAN];
+  V(T) centre[CHANNELS], span[CHANNELS][SPAN];
+  IN(fetch)(env, at, x, line, !RAGGED, centre);
   EACH(i, SPAN) {
-    IN(fetch)(env, at, x + (i - SPAN / 2) * LANES, line, lanes);
-    EACH(k, CHANNELS) span[k][i] = lanes[k];
+    const int side = i - SPAN / 2;
+    if (side) IN(beside)(env, at, x, line, side, RADIUS_X * STEP, centre, lanes);
+    EACH(k, CHANNELS) span[k][i] = side ? lanes[k] : centre[k];
   }
   EACH(i, TAPS_X) EACH(k, CHANNELS) {
     taps[i][k] = SELF(widen)(span[k], SPAN / 2 * LANES + (i - RADIUS_X) * STEP);
   }
 #else
-  if (IN(holds)(env, x - RADIUS_X * STEP, x + RADIUS_X * STEP, line)) {
+  if (IN(holds)(env, x - RADIUS_X * STEP, x + RADIUS_X * STEP) && IN(exists)(line)) {
     EACH(i, TAPS_X) {
       IN(run)(env, at, x + (i - RADIUS_X) * STEP, line, lanes);
       EACH(k, CHANNELS) taps[i][k] = TO(SUM, lanes[k]);
     }
   } else {
     V(T) edge[TAPS_X][CHANNELS];
-    REPEAT(i, TAPS_X) IN(fetch)(env, at, x + (i - RADIUS_X) * STEP, line, edge[i]);
+    REPEAT(i, TAPS_X) IN(fetch)(env, at, x + (i - RADIUS_X) * STEP, line, false, edge[i]);
     EACH(i, TAPS_X) EACH(k, CHANNELS) taps[i][k] = TO(SUM, edge[i][k]);
   }
 #endif
@@ -154,7 +156,7 @@ INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
     LOOP(i, TAPS_X) {
       const SUM weight = SEPARABLE ? WEIGHT(i) * WEIGHT(TAPS_X + j) : WEIGHT(j * TAPS_X + i);
       V(T) tap[CHANNELS];
-      IN(fetch)(env, at, at.x + (i - RADIUS_X) * STEP, line, tap);
+      IN(fetch)(env, at, at.x + (i - RADIUS_X) * STEP, line, false, tap);
       EACH(k, CHANNELS) sums[k] += SCALED(weight, TO(SUM, tap[k]));
     }
   }

@@ -40,6 +40,11 @@ struct Dequantize : Quantize<T> {
 };
 
 template <Element T>
+struct Requantize : Quantize<T> {
+  static constexpr auto options = Options{}.type<T>("T").flag("STEPS");
+};
+
+template <Element T>
 struct Fill {
   static constexpr std::string_view name = "fill";
   static constexpr Kernel kernel = registry.at("scalar");
@@ -133,6 +138,19 @@ NodePtr values(NodePtr node, const Q& quantization) {
   return converted<To, ValueOf<T, Q>, Policies...>(std::move(node));
 }
 
+/// If `real` only dequantizes, by one scale: the same divided by `scale`, at no further cost.
+inline NodePtr in_steps(const Node& real, float scale) {
+  const auto is = [&](const auto&... stages) { return ((real.stage == &stages) || ...); };
+  if (!is(stage_of<Dequantize<u8>>, stage_of<Dequantize<s8>>, stage_of<Dequantize<s16>>,
+          stage_of<Dequantize<f32>>) ||
+      real.inputs[1]->kind != Node::Kind::Pointwise) {
+    return {};
+  }
+  const float from = std::bit_cast<float>(static_cast<int>(real.inputs[1]->argument.bits));
+  const float ratio = std::min(from / scale, std::numeric_limits<float>::max());
+  return pointwise(*real.stage, DType::F32, real.inputs[0], scalar(ratio), real.argument);
+}
+
 /// What a tensor of To, with the given shape and quantization, stores for a node of From.
 template <class To, class From, class QTo, class QFrom>
 NodePtr stored(NodePtr node, const QFrom& from, const QTo& to, const Shape& shape) {
@@ -140,8 +158,15 @@ NodePtr stored(NodePtr node, const QFrom& from, const QTo& to, const Shape& shap
     if constexpr (std::is_same_v<To, From> && std::is_same_v<QTo, QFrom>) {
       if (from == to && node->shape == shape) return node;
     }
-    return pointwise(stage_of<Quantize<To>>, dtype<To>, values<f32, From>(std::move(node), from),
-                     scales(to, shape), {"ZERO_POINT", to.zero_point});
+    const Argument zero_point{"ZERO_POINT", to.zero_point};
+    node = values<f32, From>(std::move(node), from);
+    if constexpr (!std::is_same_v<QTo, PerChannel>) {
+      if (NodePtr steps = in_steps(*node, to.scale)) {
+        return pointwise(stage_of<Requantize<To>>, dtype<To>, std::move(steps), {}, zero_point);
+      }
+    }
+    return pointwise(stage_of<Quantize<To>>, dtype<To>, std::move(node), scales(to, shape),
+                     zero_point);
   } else {
     return values<To, From>(std::move(node), from);
   }

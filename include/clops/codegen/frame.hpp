@@ -43,6 +43,12 @@ class Frame {
 
   [[nodiscard]] s64 extent(int axis) const { return axis < 0 ? 1 : extents[axis]; }
 
+  [[nodiscard]] s64 planes() const {
+    s64 count = 1;
+    for (std::size_t i = 0; i < outers; ++i) count *= extents[outer[i]];
+    return count;
+  }
+
   /// How `lanes` neighbours in the run lie in a leaf.
   [[nodiscard]] Access access(const Item& leaf, int lanes) const {
     const auto stride = [&](int axis) { return axis < 0 ? 0 : leaf.strides[axis]; };

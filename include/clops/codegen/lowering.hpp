@@ -102,6 +102,12 @@ class Lowering {
                    always_constant);
   }
 
+  /// Whether a GPU moves a leaf's vectors as words, so that their alignment matters.
+  [[nodiscard]] bool moves_words(const Item& leaf, const Access& access, int lanes) const {
+    return target.gpu && (access.dense || access.interleaved) &&
+           lanes * facts(leaf.node->type).size >= 4;
+  }
+
   /// Whether every vector of a leaf that starts at a multiple of `lanes` is aligned to its size.
   [[nodiscard]] bool is_aligned(const Item& leaf, const Access& access, int lanes) const {
     s64 bits = leaf.node->view.offset;
@@ -115,9 +121,9 @@ class Lowering {
     return (bits & (lanes - 1)) == 0;
   }
 
-  /// Opens a load or a store, and returns its vectors' size in words; 0 unless a GPU uses them.
-  int open_tensor(const Stage* stage, Instance::Role role, const Item& leaf, const Access& access,
-                  int lanes) {
+  /// Opens a load or a store.
+  void open_tensor(const Stage* stage, Instance::Role role, const Item& leaf, const Access& access,
+                   int lanes) {
     static constexpr std::array outer_names{"STRIDE_0", "STRIDE_1", "STRIDE_2", "STRIDE_3"};
     const Node& node = *leaf.node;
     if (!node.storage) fail({"assign: a TensorInfo has no elements; it serves only to validate"});
@@ -134,9 +140,6 @@ class Lowering {
     listing.constant("SPLIT", access.split);
     listing.constant("DENSE", access.dense);
     listing.constant("INTERLEAVED", access.interleaved);
-    const int words = target.gpu && vectors ? lanes * facts(node.type).size / 4 : 0;
-    listing.constant("WORDS", words);
-    return words;
   }
 
   [[nodiscard]] bool shares_memory(const Node& leaf) const {
@@ -147,11 +150,12 @@ class Lowering {
   int emit_load(const Item& item, int lanes, bool aligned) {
     const Access access = frame.access(item, lanes);
     const DType type = item.node->type;
-    const int words = open_tensor(typed_stages<Load>[static_cast<std::size_t>(type)],
-                                  Instance::Role::Load, item, access, lanes);
-    aligned = aligned && words > 0 && is_aligned(item, access, lanes);
+    open_tensor(typed_stages<Load>[static_cast<std::size_t>(type)], Instance::Role::Load, item,
+                access, lanes);
+    const bool words = moves_words(item, access, lanes);
+    aligned = aligned && words && is_aligned(item, access, lanes);
     // Skewed words reach into a neighbour's elements, which in place it may be writing.
-    const bool skewed = !aligned && words > 0 && facts(type).size < 4 && !access.split &&
+    const bool skewed = !aligned && words && facts(type).size < 4 && !access.split &&
                         !(in_place_ && shares_memory(*item.node));
     listing.constant("BROADCAST", access.broadcast);
     listing.constant("ALIGNED", aligned);
@@ -197,14 +201,14 @@ class Lowering {
   s64 staging_bytes() {
     const Access access = frame.access(fusion_.output, tile.lanes);
     const int size = facts(fusion_.output.node->type).size;
-    const bool vectors = (access.dense || access.interleaved) && !access.split;
-    if (!target.gpu || !vectors || tile.lanes * size < 4) return 0;
+    if (access.split || !moves_words(fusion_.output, access, tile.lanes)) return 0;
     if (is_aligned(fusion_.output, access, tile.lanes)) return 0;
     const s64 row_bytes = s64{tile.group} * tile.lanes * frame.channels * size;
-    const s64 room = std::min<s64>(target.local_bytes / 2, 16384);
+    const s64 room = std::min<s64>(target.local_bytes / 2, tile.unroll ? 16384 : 8192);
     if (row_bytes > room) return 0;
     while (row_bytes * tile.rows > room) tile.rows /= 2;
-    return row_bytes * tile.rows + 64;  // The last skewed word is read from past the end.
+    // The last skewed word is read from past the end.
+    return (tile.unroll ? row_bytes * tile.rows : room) + 64;
   }
 
   void emit_frame() {
@@ -220,16 +224,17 @@ class Lowering {
     listing.extent({"GROUP_SHIFT", std::countr_zero(static_cast<unsigned>(tile.group_x))},
                    tile.group == 1);
     listing.constant("COLUMNS", tile.columns);
-    listing.extent({"ROWS", tile.rows}, target.gpu || frame.leader != nullptr);
+    listing.extent({"ROWS", tile.rows}, tile.unroll);
     listing.constant("RAGGED", frame.run % tile.lanes != 0);
   }
 
   int emit_store(const Rim& rim, s64 stage_bytes) {
     const Item& out = fusion_.output;
     const Access access = frame.access(out, tile.lanes);
-    const int words = open_tensor(typed_stages<Store>[static_cast<std::size_t>(out.node->type)],
-                                  Instance::Role::Support, out, access, tile.lanes);
-    listing.constant("ALIGNED", words > 0 && is_aligned(out, access, tile.lanes));
+    open_tensor(typed_stages<Store>[static_cast<std::size_t>(out.node->type)],
+                Instance::Role::Support, out, access, tile.lanes);
+    listing.constant("ALIGNED",
+                     moves_words(out, access, tile.lanes) && is_aligned(out, access, tile.lanes));
     listing.constant("STAGED", stage_bytes > 0);
     if (stage_bytes > 0) listing.shared("STAGE", stage_bytes);
     index("RIM_X", rim.x * frame.step, !rim);
@@ -239,9 +244,9 @@ class Lowering {
 
   void emit_driver(const Joined& expression, int store) {
     static constexpr std::array extent_names{"EXTENT_0", "EXTENT_1", "EXTENT_2", "EXTENT_3"};
-    const s64 across = ceil_div(frame.run, s64{tile.group_x} * tile.columns * tile.lanes);
-    const s64 down = ceil_div(frame.height, s64{tile.group / tile.group_x} * tile.rows);
-    s64 groups = across * down;
+    const s64 across = ceil_div(frame.run, tile.width());
+    const s64 down = ceil_div(frame.height, tile.height());
+    const s64 groups = across * down * frame.planes();
     listing.open(&map_stage, tile.lanes);
     listing.link("IN", expression.instance);
     listing.link("STORE", store);
@@ -253,7 +258,6 @@ class Lowering {
     listing.extent({"TILES_X", static_cast<int>(across)});
     listing.extent({"TILES_Y", static_cast<int>(down)}, frame.y < 0);
     for (std::size_t i = 0; i < frame.outers; ++i) {
-      groups *= frame.extent(frame.outer[i]);
       listing.extent({extent_names[i], static_cast<int>(frame.extent(frame.outer[i]))});
     }
     if (groups >= s64{1} << 31) {

@@ -13,11 +13,13 @@ namespace clops::detail {
 struct Target {
   bool gpu = false;  // many small work-items, rather than a few that loop
   int max_group = 1;
+  int compute_units = 1;
   s64 local_bytes = 0;
   std::size_t argument_bytes = 0;
 };
 
-/// What the choice of a tile may depend on. It holds no size, so that a new size compiles nothing.
+/// What the choice of a tile depends on. So that a new size compiles nothing, sizes may decide only
+/// `group_x`, and `rows` that are not unrolled.
 struct Workload {
   bool gpu = false;
   int channels = 1;
@@ -29,9 +31,14 @@ struct Tile {
   int lanes = 16;
   int columns = 1;  // 1 on a GPU
   int rows = 1;
-  int group = 1;    // 1 on a CPU
-  int group_x = 0;  // how many of them lie side by side; 0 fits it to the output
+  int fewest_rows = 1;  // what `rows` may shrink to, for a small output
+  int group = 1;        // 1 on a CPU
+  int group_x = 0;      // how many of them lie side by side; 0 fits it to the output
   bool unroll = false;
+
+  /// The positions and the rows that a work-group covers.
+  [[nodiscard]] int width() const { return group_x * columns * lanes; }
+  [[nodiscard]] int height() const { return group / group_x * rows; }
 };
 
 /// As many lanes as make one 16-byte access, a GPU's widest.
@@ -63,6 +70,13 @@ inline Tile choose_tile(const Fusion& fusion, const Frame& frame, const Target& 
   Tile tile = frame.leader != nullptr ? frame.leader->spatial->tile(work, *frame.leader)
                                       : pointwise_tile(work, frame);
   tile.group = std::min(tile.group, target.max_group);
+  if (!tile.unroll) {
+    // A small output needs short columns to occupy the device.
+    const s64 enough = s64{target.compute_units} * (target.gpu ? 2048 : 4);
+    const s64 across = ceil_div(frame.run, s64{tile.columns} * tile.lanes) * frame.planes();
+    while (tile.rows > tile.fewest_rows && across * ceil_div(frame.height, tile.rows) < enough)
+      tile.rows /= 2;
+  }
   if (tile.group_x == 0) {
     // A row of 32 is enough for whole memory transactions; more only if the output is too flat.
     const auto covering = [&](s64 extent, int share) {

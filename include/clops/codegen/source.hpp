@@ -70,6 +70,7 @@ class SourceWriter {
     if (id == 0) {
       // The frame's macros are for every stage, so they stay defined.
       write_file(registry.at("lanes"));
+      write_file(registry.at("bytes"));
       write_file(stage->kernel);
     } else {
       define("LANES", {instance.lanes});

@@ -130,7 +130,7 @@ class WindowOperation : public Spatial {
   }
 
   [[nodiscard]] Tile tile(const Workload& work, const Node& node) const override {
-    if (!work.gpu) return {.columns = 128, .rows = 32};
+    if (!work.gpu) return {.columns = 128, .rows = 32, .fewest_rows = 8};
     int lanes = lanes_of(std::max(work.widest, facts(node.inputs[0]->type).size));
     // Keep the pending sums within the registers.
     const int words = window_.height * work.channels *

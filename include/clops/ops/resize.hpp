@@ -28,10 +28,14 @@ class ResizeOperation : public Spatial {
 
   void infer(Node& node) const override { infer_sampled(node, size_); }
 
-  [[nodiscard]] Tile tile(const Workload& work, const Node& /*node*/) const override {
-    if (!work.gpu) return {.columns = 32, .rows = 64};
-    const int lanes = std::min(lanes_of(work.widest), work.channels > 1 ? 4 : 8);
-    return {.lanes = lanes, .rows = 8, .group = 128};
+  [[nodiscard]] Tile tile(const Workload& work, const Node& node) const override {
+    if (!work.gpu) return {.columns = 32, .rows = 64, .fewest_rows = 8};
+    const int lanes = std::min(lanes_of(work.widest), work.channels == 1 ? 8
+                                                      : work.widest == 1 ? 4
+                                                                         : 2);
+    // Long columns pay only where their rows share input rows.
+    const bool grows = size_.height > size_of(node.inputs[0]->shape, axes).height;
+    return {.lanes = lanes, .rows = !grows ? 2 : work.widest > 2 ? 4 : 16, .group = 128};
   }
 
   void emit(Lowering& kernel, const Item& item) const override {

@@ -66,14 +66,20 @@ class WarpOperation : public Spatial {
   }
 
   [[nodiscard]] Tile tile(const Workload& work, const Node& node) const override {
-    if (!work.gpu) return {.columns = 8, .rows = 64};
+    if (!work.gpu) return {.columns = 8, .rows = 64, .fewest_rows = 16};
     // A square tile has the smallest box at any angle. Larger pixels leave room for fewer.
     const int bytes = texel_bytes(node, work.channels);
-    const int lanes = std::min(lanes_of(work.widest), 4);
+    const int lanes = std::min(lanes_of(work.widest), bytes == 1 ? 8 : 4);
     const int width = bytes <= 2 ? 64 : 32;
-    const int height = bytes <= 2 ? 64 : bytes <= 8 ? 32 : 16;
+    const int height = is_packed(node, work.channels) || bytes <= 2 ? 64 : bytes <= 8 ? 32 : 16;
+    const int group = height == 64 ? 64 : 128;
     const int group_x = width / lanes;
-    return {.lanes = lanes, .rows = height * group_x / 128, .group = 128, .group_x = group_x};
+    const int rows = height * group_x / group;
+    return {.lanes = lanes,
+            .rows = rows,
+            .fewest_rows = std::min(rows, 4),
+            .group = group,
+            .group_x = group_x};
   }
 
   void emit(Lowering& kernel, const Item& item) const override {
@@ -99,18 +105,20 @@ class WarpOperation : public Spatial {
   }
 
  private:
+  /// Whether a pixel's channels share a word of the patch.
+  static bool is_packed(const Node& node, int channels) {
+    return facts(node.inputs[0]->type).size == 1 && channels > 1;
+  }
+
   /// The local memory that one input pixel takes.
   static int texel_bytes(const Node& node, int channels) {
-    const int size = facts(node.inputs[0]->type).size;
-    return size == 1 && channels > 1 ? 4 : size * channels;
+    return is_packed(node, channels) ? 4 : facts(node.inputs[0]->type).size * channels;
   }
 
   /// Room for the tile's box at any angle, if the warp does not shrink the picture much.
   [[nodiscard]] s64 patch_bytes(const Lowering& kernel, int texel) const {
     if (mapping_ == Mapping::ByMaps || kernel.frame.step != 1) return 0;
-    const s64 wanted = !kernel.target.gpu         ? 65536 * texel
-                       : texel == 1 || texel == 4 ? 14336
-                                                  : 24576;
+    const s64 wanted = !kernel.target.gpu ? 65536 * texel : texel == 1 ? 14336 : 21504;
     return std::max<s64>(std::min(wanted, kernel.spare_local()), 0);
   }
 
@@ -129,19 +137,24 @@ class WarpOperation : public Spatial {
     // The largest sum of terms in a row of the matrix, tiles that overhang the output included.
     Perspective m = matrix_;
     const auto terms = [&](std::size_t i) {
-      return std::abs(m[i]) * static_cast<double>(size.width + 256) +
-             std::abs(m[i + 1]) * static_cast<double>(size.height + 256) + std::abs(m[i + 2]);
+      return std::abs(m[i]) * static_cast<double>(size.width + kernel.tile.width()) +
+             std::abs(m[i + 1]) * static_cast<double>(size.height + kernel.tile.height()) +
+             std::abs(m[i + 2]);
     };
     // What fixed point cannot hold, NaN included, floats can.
-    const bool is_fixed = mapping_ == Mapping::ByAffine && terms(0) + terms(3) < 0x1p30;
-    listing.open(is_fixed ? coordinates_ : floating_, kernel.tile.lanes);
-    if (is_fixed) {
-      emit_axis(listing, 0, {"U_X", "U_X_REST", "U_Y", "U_Y_REST", "U_START"});
-      emit_axis(listing, 3, {"V_X", "V_X_REST", "V_Y", "V_Y_REST", "V_START"});
-    } else if (const double scale = terms(6); std::isnormal(scale)) {
+    if (mapping_ == Mapping::ByAffine && terms(0) + terms(3) < 0x1p29) {
+      listing.open(coordinates_, kernel.tile.lanes);
+      emit_axis(kernel, 0, terms(0),
+                {"U_X", "U_X_REST", "U_Y", "U_Y_REST", "U_START", "M0", "M1", "LOW_U", "HIGH_U"});
+      emit_axis(kernel, 3, terms(3),
+                {"V_X", "V_X_REST", "V_Y", "V_Y_REST", "V_START", "M3", "M4", "LOW_V", "HIGH_V"});
+      return listing.last();
+    }
+    if (const double scale = terms(6); std::isnormal(scale)) {
       // Any multiple of the matrix is the same warp; this one suits floats.
       for (double& element : m) element = std::ldexp(element, -std::ilogb(scale));
     }
+    listing.open(floating_, kernel.tile.lanes);
     for (std::size_t i = 0; i < m.size(); ++i)
       listing.argument({names[i], static_cast<float>(m[i])});
     listing.argument({"TERMS_UV", static_cast<float>(terms(0) + terms(3))});
@@ -149,13 +162,25 @@ class WarpOperation : public Spatial {
     return listing.last();
   }
 
-  void emit_axis(Listing& listing, std::size_t row, const std::array<const char*, 5>& names) const {
+  /// One row of an affine matrix, and how far the taps of a tile reach along its axis.
+  void emit_axis(Lowering& kernel, std::size_t row, double terms,
+                 const std::array<const char*, 9>& names) const {
+    const std::array<int, 2> sides{kernel.tile.width(), kernel.tile.height()};
+    const double start = matrix_[row + 2] + (nearest_ ? 0.5 : 0);
+    const double error = (terms + 1) * 0x1p-19;
+    double low = start - error;
+    double high = start + error + (nearest_ ? 0 : 1);
+    Listing& listing = kernel.listing;
     for (const std::size_t i : {0U, 1U}) {
-      const Fixed step = fixed(matrix_[row + i]);
-      listing.argument({names[2 * i], step.value});
-      listing.argument({names[2 * i + 1], step.rest});
+      const double step = matrix_[row + i];
+      listing.argument({names[2 * i], fixed(step).value});
+      listing.argument({names[2 * i + 1], fixed(step).rest});
+      listing.argument({names[5 + i], static_cast<float>(step)});
+      (step < 0 ? low : high) += step * (sides[i] - 1);
     }
-    listing.argument({names[4], fixed(matrix_[row + 2] + (nearest_ ? 0.5 : 0)).value});
+    listing.argument({names[4], fixed(start).value});
+    listing.argument({names[7], static_cast<float>(low)});
+    listing.argument({names[8], static_cast<float>(high)});
   }
 
   Perspective matrix_;
