@@ -73,8 +73,8 @@ struct SumRange {
 /// The range of `weights` times elements of T.
 template <class T>
 constexpr SumRange sum_range(std::span<const int> weights) {
-  const double lowest = std::numeric_limits<T>::min();
-  const double highest = std::numeric_limits<T>::max();
+  const auto lowest = static_cast<double>(std::numeric_limits<T>::min());
+  const auto highest = static_cast<double>(std::numeric_limits<T>::max());
   SumRange range;
   for (const int weight : weights) {
     range.low += std::min(weight * lowest, weight * highest);
