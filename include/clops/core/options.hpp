@@ -19,8 +19,12 @@ namespace detail {
 
 /// Removes the first option from the text of a set, and returns it.
 constexpr Option take_option(std::string_view& text) {
-  const std::size_t equals = text.find('=');
-  const std::size_t end = text.find(' ');
+  // Not string_view::find, which g++ 12 cannot evaluate at compile time under -fsanitize=undefined.
+  const auto position = [&](char c) {
+    return static_cast<std::size_t>(std::find(text.begin(), text.end(), c) - text.begin());
+  };
+  const std::size_t equals = position('=');
+  const std::size_t end = position(' ');
   const Option option{text.substr(0, equals), text.substr(equals + 1, end - equals - 1)};
   text.remove_prefix(end + 1);
   return option;

@@ -1,0 +1,48 @@
+#ifdef __cplusplus
+R"CL(
+#endif
+// Primitives on bytes: each has one instruction on some devices, and a portable form beside it.
+
+#ifdef __NV_CL_C_VERSION
+
+INLINE uint permute(uint low, uint high, uint selector) {
+  uint bytes;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(bytes) : "r"(low), "r"(high), "r"(selector));
+  return bytes;
+}
+
+// Bytes 1 and 3 of a word, as two 16-bit numbers.
+INLINE uint odd_bytes(uint word) { return permute(word, 0, 0x4341); }
+
+// Byte k of a word, as a float. It is put in the mantissa of 2^23, since converting is slower.
+INLINE float byte_value(uint word, int k) {
+  return as_float(permute(word, 0x4b000000, 0x7650 + k)) - 0x1p23f;
+}
+
+// The word itself. The compiler cannot see the bytes in it, and so does not split a wide store.
+INLINE uint sealed(uint word) {
+  asm("" : "+r"(word));
+  return word;
+}
+
+#else
+
+INLINE uint odd_bytes(uint word) { return word >> 8 & 0x00ff00ff; }
+INLINE float byte_value(uint word, int k) { return (int)(word >> 8 * k & 0xff); }
+INLINE uint sealed(uint word) { return word; }
+
+#endif
+
+// table[index] in each lane, or 0 where the index is 16 or more.
+INLINE uchar16 pick_bytes(uchar16 table, uchar16 index) {
+#if defined(__SSSE3__) && defined(__clang__)
+  typedef char Bytes __attribute__((vector_size(16)));
+  const uchar16 marked = LESSER(index, (uchar16)(16)) + (uchar16)(0x70);
+  return as_uchar16(__builtin_ia32_pshufb128((Bytes)as_char16(table), (Bytes)as_char16(marked)));
+#else
+  return index < (uchar16)(16) ? shuffle(table, index) : (uchar16)(0);
+#endif
+}
+#ifdef __cplusplus
+)CL"
+#endif
