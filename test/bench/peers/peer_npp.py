@@ -65,8 +65,8 @@ def call(job: Job, held: list[torch.Tensor]) -> tuple[str, str, tuple[object, ..
         taps = (weights[0], Pair(5, 5), Pair(2, 2))
         return "if", f"FilterBorder32f_{kind}", (*window, *taps, REPLICATE)
     matrix = (c_double * len(job.values))(*job.values)
-    ends = (source[0], Pair(*size), source[1], Rect(0, 0, *size), *target, Rect(0, 0, *to))
-    return "ig", f"Warp{job.op.capitalize()}Back_{kind}", (*ends, matrix, LINEAR)
+    areas = (source[0], Pair(*size), source[1], Rect(0, 0, *size), *target, Rect(0, 0, *to))
+    return "ig", f"Warp{job.op.capitalize()}Back_{kind}", (*areas, matrix, LINEAR)
 
 
 def bound(job: Job) -> Launch:
