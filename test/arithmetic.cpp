@@ -8,7 +8,6 @@ namespace {
 
 using enum On;
 using enum Placement;
-using reference::Operation;
 
 /// An operator on two tensors of T, and its reference.
 template <class T>
@@ -104,13 +103,12 @@ void check_add(const Trial& trial, const A& left, const B& right, const Out& out
 }
 
 TEST_CASE("add at every size and placement", "[arithmetic][oclgrind]") {
-  const Kind<u8, NHWC> bytes;
   const Kind<f32, NCHW> floats;
   const Kind<u8, NHWC, Asymmetric> quantized{{0.1F, 128}};
-  check_add({Both, 3, Dense}, bytes, bytes, bytes);
-  check_add({Both, 3, Odd}, bytes, bytes, bytes);
-  check_add({Both, 1, Dense, Call::Prepared}, bytes, bytes, bytes);
-  check_add({Gpu, 1, Odd, Call::Prepared}, bytes, bytes, bytes);
+  check_add({Both, 3, Dense}, pixels, pixels, pixels);
+  check_add({Both, 3, Odd}, pixels, pixels, pixels);
+  check_add({Both, 1, Dense, Call::Prepared}, pixels, pixels, pixels);
+  check_add({Gpu, 1, Odd, Call::Prepared}, pixels, pixels, pixels);
   check_add({Gpu, 1, Aligned}, floats, floats, floats);
   check_add({Both, 3, Dense}, quantized, Kind<s8, NHWC, Symmetric>{{0.03F}},
             Kind<u8, NHWC, Asymmetric>{{0.13F, 100}});

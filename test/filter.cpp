@@ -91,9 +91,6 @@ Weights<W> random_weights(int width, int height, double reach, W divisor) {
   return weights;
 }
 
-constexpr Kind<u8, NHWC> pixels;
-constexpr Kind<u8, NCHW> planes;
-
 TEST_CASE("Gaussians of bytes", "[filter][oclgrind]") {
   check_gaussian<3>({Both, 1, Aligned}, planes, planes, Replicate{});
   check_gaussian<3>({Both, 3, Odd}, pixels, pixels, Replicate{});

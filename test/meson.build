@@ -1,7 +1,24 @@
 catch2 = dependency('catch2', version: '>=2.13', include_type: 'system')
 
-# Each family is a file, a tag and a test, so that `meson test` runs them side by side.
-families = ['filter', 'warp', 'resize', 'arithmetic']
+# Each family is a file, a tag and a test, so that `meson test` runs them side by side. The
+# slowest come first.
+families = [
+  'filter',
+  'resize',
+  'arithmetic',
+  'warp',
+  'fusion',
+  'ragged',
+  'convert',
+  'views',
+  'overlap',
+  'plan',
+  'source',
+  'context',
+  'errors',
+  'validate',
+  'core',
+]
 
 sources = files(
   'support/devices.cpp',
@@ -14,8 +31,6 @@ foreach family : families
   sources += files(family + '.cpp')
 endforeach
 
-warnings = cpp.get_supported_arguments('-Wshadow', '-Wconversion')
-
 # Catch2 2 compiles its runner here, which it cannot do after the precompiled header.
 runner = static_library(
   'runner',
@@ -27,7 +42,6 @@ runner = static_library(
 clops_test = executable(
   'clops-test',
   sources,
-  cpp_args: warnings,
   cpp_pch: 'support/precompiled.hpp',
   dependencies: [clops_dep, catch2],
   link_whole: runner,
@@ -37,7 +51,29 @@ clops_test = executable(
 foreach family : families
   tag = '[@0@]'.format(family)
   test(family, clops_test, args: tag, suite: 'quick', timeout: 1200)
-  test(family + '-full', clops_test, args: tag, suite: 'full', env: ['CLOPS_TEST_FULL=1'], timeout: 0)
+  test(
+    family + '-full',
+    clops_test,
+    args: tag,
+    env: ['CLOPS_TEST_FULL=1'],
+    suite: 'full',
+    timeout: 0,
+  )
 endforeach
+
+control = static_library(
+  'control',
+  'compile_fail/cases.cpp',
+  dependencies: clops_dep,
+  override_options: ['optimization=0'],
+)
+test(
+  'compile-fail',
+  find_program('compile_fail/check.py'),
+  args: meson.global_build_root(),
+  depends: control,
+  suite: 'quick',
+  timeout: 1200,
+)
 
 add_test_setup('default', exclude_suites: 'full', is_default: true)

@@ -45,12 +45,12 @@ void check(const Trial& trial, const K& kind, const B& border = {}) {
 }
 
 TEST_CASE("bilinear resize of bytes", "[resize][oclgrind]") {
-  check<Bilinear>({Both, 1, Aligned}, Kind<u8, NCHW>{});
-  check<Bilinear>({Both, 1, Odd}, Kind<u8, NHWC>{});
-  check<Bilinear>({Both, 3, Odd}, Kind<u8, NHWC>{});
-  check<Bilinear, TopLeft>({Gpu, 4, Aligned}, Kind<u8, NHWC>{}, Constant{77.6});
+  check<Bilinear>({Both, 1, Aligned}, planes);
+  check<Bilinear>({Both, 1, Odd}, pixels);
+  check<Bilinear>({Both, 3, Odd}, pixels);
+  check<Bilinear, TopLeft>({Gpu, 4, Aligned}, pixels, Constant{77.6});
   check<Bilinear, AlignCorners, Truncate>({Cpu, 2, Gapped}, Kind<s8, NHWC>{});
-  check<Bilinear>({Both, 7, Odd}, Kind<u8, NHWC>{}, Reflect{});
+  check<Bilinear>({Both, 7, Odd}, pixels, Reflect{});
 }
 
 TEST_CASE("bilinear resize of wider types", "[resize]") {
@@ -64,15 +64,15 @@ TEST_CASE("bilinear resize of wider types", "[resize]") {
 }
 
 TEST_CASE("nearest resize", "[resize][oclgrind]") {
-  check<Nearest>({Both, 1, Odd}, Kind<u8, NCHW>{});
-  check<Nearest, TopLeft>({Both, 3, Aligned}, Kind<u8, NHWC>{});
+  check<Nearest>({Both, 1, Odd}, planes);
+  check<Nearest, TopLeft>({Both, 3, Aligned}, pixels);
   check<Nearest, AlignCorners>({Gpu, 2, Odd}, Kind<s64, NHWC>{});
   check<Nearest, TopLeft>({Gpu, 2, Aligned}, Kind<u32, NCHW>{});
   check<Nearest, AlignCorners>({Cpu, 5, Reversed}, Kind<f16, NHWC>{});
 }
 
 TEST_CASE("resize across layouts", "[resize][oclgrind]") {
-  check_into<Bilinear>({Both, 3, Odd}, Kind<u8, NHWC>{}, Kind<u8, NCHW>{});
+  check_into<Bilinear>({Both, 3, Odd}, pixels, planes);
   check_into<Bilinear>({Gpu, 4, Aligned}, Kind<f32, NCHW>{}, Kind<f32, NHWC>{});
   check_into<Nearest>({Cpu, 6, Odd}, Kind<s16, NCHW>{}, Kind<s16, NHWC>{});
 }
@@ -86,9 +86,9 @@ TEST_CASE("quantized resize", "[resize]") {
 }
 
 TEST_CASE("prepared resize", "[resize]") {
-  check<Bilinear>({Both, 1, Dense, Call::Prepared}, Kind<u8, NCHW>{});
-  check<Bilinear>({Both, 3, Dense, Call::Prepared}, Kind<u8, NHWC>{});
-  check<Bilinear>({Gpu, 3, Odd, Call::Prepared}, Kind<u8, NHWC>{});
+  check<Bilinear>({Both, 1, Dense, Call::Prepared}, planes);
+  check<Bilinear>({Both, 3, Dense, Call::Prepared}, pixels);
+  check<Bilinear>({Gpu, 3, Odd, Call::Prepared}, pixels);
   check<Nearest>({Cpu, 2, Odd, Call::Prepared}, Kind<f32, NCHW>{});
 }
 
@@ -96,7 +96,7 @@ TEST_CASE("bilinear resize of bytes that were cast to f32 keeps the fraction", "
   // 7 is a byte, so the sampler may read the bytes themselves; 0.25 is not.
   for (const double border : {7.0, 0.25}) {
     sweep({border == 7 ? Both : Cpu, 3}, [&](Rig& rig, const Images& images) {
-      const auto [x, values] = rig.input(Kind<u8, NHWC>{}, images.shape({23, 9}));
+      const auto [x, values] = rig.input(pixels, images.shape({23, 9}));
       rig.expect(
           Kind<f32, NCHW>{}, resize<Bilinear>(cast<f32>(x), images.size, Constant{border}),
           reference::resize(values, images.size.width, images.size.height, sampling_of<Bilinear>,
@@ -147,7 +147,7 @@ TEST_CASE("resize keeps a flat image flat", "[resize]") {
                exactly(reference::constant({1, to.height, to.width, 1}, value)));
   };
   for (const Rig& rig : rigs()) {
-    check_flat(rig, Kind<u8, NHWC>{}, {1, 1}, {200000, 1}, 200);
+    check_flat(rig, pixels, {1, 1}, {200000, 1}, 200);
     check_flat(rig, Kind<f32, NHWC>{}, {2, 2}, {4, 4}, 1);
     check_flat(rig, Kind<f32, NCHW>{}, {2, 2}, {4, 4}, 1);
   }

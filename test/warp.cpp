@@ -89,8 +89,6 @@ void check_remap(const Trial& trial, const K& kind, const B& border, bool map_pe
   });
 }
 
-constexpr Kind<u8, NHWC> pixels;
-constexpr Kind<u8, NCHW> planes;
 constexpr Kind<f32, NHWC> floats;
 
 TEST_CASE("affine warps of bytes", "[warp][oclgrind]") {

@@ -64,4 +64,9 @@ inline Ranges stored(const Ranges& reals, const Format& format, const Accuracy& 
   });
 }
 
+/// What a step of integer type, whose results are exact, hands to the next step.
+inline Array settled(const Ranges& reals, const Format& format) {
+  return map(reals, [&](const Range& real) { return stored(real.low, format, Rounding::HalfUp); });
+}
+
 }  // namespace reference

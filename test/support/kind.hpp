@@ -18,6 +18,7 @@ using reference::Array;
 using reference::exactly;
 using reference::Format;
 using reference::Indices;
+using reference::Operation;
 using reference::Range;
 using reference::Ranges;
 using reference::Rounding;
@@ -79,6 +80,9 @@ struct Kind {
             encode<T>, decode<T>};
   }
 };
+
+inline constexpr Kind<u8, NHWC> pixels;
+inline constexpr Kind<u8, NCHW> planes;
 
 template <class Wanted, class... Policies>
 inline constexpr bool has = (std::is_same_v<Wanted, Policies> || ...);

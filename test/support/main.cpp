@@ -4,7 +4,12 @@
 #include "devices.hpp"
 
 int main(int argc, char** argv) {
-  const int failures = Catch::Session().run(argc, argv);
+  Catch::Session session;
+#if defined(CATCH_VERSION_MAJOR) && CATCH_VERSION_MAJOR == 2
+  // Later versions fail by themselves if a misspelt tag selects nothing.
+  session.configData().warnings = Catch::WarnAbout::NoTests;
+#endif
+  const int failures = session.run(argc, argv);
   clops::test::close_contexts();
   return failures == 0 ? 0 : 1;
 }

@@ -1,0 +1,75 @@
+// Code that must not compile. check.py builds each case alone, by defining CASE as its line, and
+// looks for the comment on that line in the compiler's first error. With no CASE, this is the
+// control, which is built with the tests.
+#include <clops/clops.hpp>
+
+using namespace clops;
+
+void use(const auto& /*anything*/) {}
+
+void attempt(const Context& context, Size size) {
+  const Tensor<u8, NHWC> pixels(context, image_shape<NHWC>(size, 3));
+  const Tensor<u8, NCHW> planes(context, image_shape<NCHW>(size, 3));
+  const Tensor<f32, NHWC> floats(context, pixels.shape());
+  const Tensor<u8> matrix(context, {size.width, 3});
+
+#ifndef CASE
+  use(add<Wrap>(pixels, to_layout<NHWC>(planes)) + matrix + per_channel({1, 2, 3}));
+  use(dequantize(quantize<s8>(floats, Symmetric{1})));
+  use(resize<Nearest, TopLeft>(cast<s32>(pixels), size));
+  use(filter<StaticWeights<3, 1>{{1, 1, 1}, 3}>(pixels, Undefined{}));
+  use(registry.at("resample"));
+#elif CASE == __LINE__  // different image layouts
+  use(pixels + planes);
+#elif CASE == __LINE__  // per_channel needs an NHWC or NCHW operand
+  use(matrix + per_channel({1, 2}));
+#elif CASE == __LINE__  // no arithmetic on two bools
+  use(cast<bool>(pixels) + cast<bool>(pixels));
+#elif CASE == __LINE__  // Wrap and Floor are for integers
+  use(add<Wrap>(floats, floats));
+#elif CASE == __LINE__  // Floor is for div
+  use(mul<Floor>(pixels, pixels));
+#elif CASE == __LINE__  // the policies of arithmetic are
+  use(add<Truncate>(pixels, 1));
+#elif CASE == __LINE__  // Asymmetric is for u8 and s8
+  use(Tensor<f32, Plain, Asymmetric>(context, {1}, {1, 0}));
+#elif CASE == __LINE__  // Symmetric for s8 and s16
+  use(quantize<u8>(floats, Symmetric{1}));
+#elif CASE == __LINE__  // Element
+  use(Tensor<double>(context, {1}));
+#elif CASE == __LINE__  // a float always saturates
+  use(cast<u8, Wrap>(floats));
+#elif CASE == __LINE__  // dequantize needs a quantized operand
+  use(dequantize(pixels));
+#elif CASE == __LINE__  // requantize needs a quantized operand
+  use(requantize<u8>(floats, {1, 0}));
+#elif CASE == __LINE__  // to_layout needs an NHWC or NCHW operand
+  use(to_layout<NCHW>(matrix));
+#elif CASE == __LINE__  // needs an NHWC or NCHW image
+  use(gaussian<3>(matrix));
+#elif CASE == __LINE__  // needs an NHWC or NCHW image
+  use(resize<Nearest>(matrix, size));
+#elif CASE == __LINE__  // interpolating 32- and 64-bit integers would lose bits
+  use(resize<Bilinear>(cast<s32>(pixels), size));
+#elif CASE == __LINE__  // choose either TopLeft or AlignCorners
+  use(resize<Nearest, TopLeft, AlignCorners>(pixels, size));
+#elif CASE == __LINE__  // an Undefined border is for filters
+  use(resize<Nearest>(pixels, size, Undefined{}));
+#elif CASE == __LINE__  // PerChannel is for weights
+  use(gaussian<3>(quantize<s8>(floats, PerChannel{})));
+#elif CASE == __LINE__  // a warp's one policy is Truncate
+  use(warp_affine<Nearest, TopLeft>(pixels, {}, size));
+#elif CASE == __LINE__  // both sides of a filter must be odd
+  use(filter<StaticWeights<2, 1>{{1, 1}}>(pixels));
+#elif CASE == __LINE__  // divisor must be positive
+  use(filter<StaticWeights<1, 1>{{1}, -1}>(pixels));
+#elif CASE == __LINE__  // sum overflows 64 bits
+  use(gaussian<3>(cast<s64>(pixels)));
+#elif CASE == __LINE__  // float sums would lose bits
+  use(gaussian<3, f32>(cast<s32>(pixels)));
+#elif CASE == __LINE__  // gaussian<Side> is 3 or 5
+  use(gaussian<7>(pixels));
+#elif CASE == __LINE__  // no_kernel_has_this_name
+  use(registry.at("misspelt"));
+#endif
+}
