@@ -99,8 +99,9 @@ std::shared_ptr<Operation> make_spatial(T value, Arguments&&... arguments) {
   return operation;
 }
 
+/// A deduced return type makes the compiler check these at once, so they are its first errors.
 template <class T, class L, class Q>
-constexpr void require_image() {
+constexpr auto require_image() {
   static_assert(ImageLayout<L>, "clops: this operator needs an NHWC or NCHW image");
   static_assert(!std::is_same_v<Q, PerChannel>, "clops: PerChannel is for weights, not images");
   static_assert(!std::is_same_v<T, bool>, "clops: this operator needs numbers; cast the bools");
