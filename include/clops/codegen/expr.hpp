@@ -25,7 +25,7 @@ class Expr {
   explicit Expr(detail::NodePtr node, Q quantization = {})
       : node_(std::move(node)), quantization_(std::move(quantization)) {
     if (ImageLayout<L> && node_->error.empty() && node_->shape.rank() != 4) {
-      node_ = detail::failure(L::name, {"an image has 4 axes, but this is ", node_->shape.str()});
+      node_ = detail::failure(L::name, {"an image has 4 axes, but this is ", node_->shape});
     }
   }
 
@@ -71,18 +71,18 @@ class TensorInfo : public Expr<T, L, Q> {
 
   /// A view of a buffer of `capacity` elements.
   TensorInfo(const View& view, s64 capacity, const Q& quantization = {})
-      : TensorInfo(view, capacity, quantization, nullptr) {}
+      : TensorInfo(view, capacity, quantization, {}) {}
 
   [[nodiscard]] const View& view() const { return this->node()->view; }
 
  protected:
   TensorInfo(const View& view, s64 capacity, const Q& quantization,
-             std::shared_ptr<const detail::Storage> storage)
+             detail::Ref<const detail::Storage> storage)
       : Expr<T, L, Q>(checked(view, capacity, quantization, std::move(storage)), quantization) {}
 
  private:
-  static detail::NodePtr checked(const View& view, s64 capacity, const Q& quantization,
-                                 std::shared_ptr<const detail::Storage> storage) {
+  CLOPS_COLD static detail::NodePtr checked(const View& view, s64 capacity, const Q& quantization,
+                                            detail::Ref<const detail::Storage> storage) {
     std::string fault = detail::shape_fault(view.shape);
     if (fault.empty()) fault = detail::view_fault(view, capacity);
     if (fault.empty()) fault = detail::quantization_fault<T>(quantization, view.shape);
@@ -130,8 +130,7 @@ inline std::string assignment_fault(const Node& out, const Node& root) {
   for (int axis = 0; axis < max_rank; ++axis) {
     const s64 extent = root.shape.padded()[axis];
     if (extent != 1 && extent != out.shape.padded()[axis]) {
-      return text({root.name, ": the output is ", out.shape.str(), " but the result is ",
-                   root.shape.str()});
+      return text({root.name, ": the output is ", out.shape, " but the result is ", root.shape});
     }
   }
   if (out.context != nullptr && root.context != nullptr && out.context != root.context) {

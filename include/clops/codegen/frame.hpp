@@ -50,7 +50,7 @@ class Frame {
   }
 
   /// How `lanes` neighbours in the run lie in a leaf.
-  [[nodiscard]] Access access(const Item& leaf, int lanes) const {
+  [[nodiscard]] CLOPS_OUTLINE Access access(const Item& leaf, int lanes) const {
     const auto stride = [&](int axis) { return axis < 0 ? 0 : leaf.strides[axis]; };
     Access access{.x = stride(x), .c = stride(c), .y = stride(y)};
     for (std::size_t i = 0; i < outers; ++i) access.outer[i] = stride(outer[i]);

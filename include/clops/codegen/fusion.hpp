@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstddef>
-#include <vector>
 
 #include "node.hpp"
 
@@ -23,7 +22,7 @@ struct Item {
 
 /// A node, and the temporary that already holds its values.
 struct Cut {
-  const Node* node;
+  const Node* node = nullptr;
   NodePtr temporary;
 };
 
@@ -31,20 +30,20 @@ class Fusion {
  public:
   static constexpr std::size_t max_items = 2000;
 
-  Fusion(const Node& out, const Node& root, const std::vector<Cut>& cuts) : cuts_(cuts) {
+  Fusion(const Node& out, const Node& root, const List<Cut>& cuts) : cuts_(cuts) {
     items.reserve(16);
     output = located(out, same_axes, 0, out.shape.padded());
     result = visit(root, same_axes, 0, out.shape.padded());
   }
 
-  std::vector<Item> items;  // each after its inputs
+  List<Item> items;  // each after its inputs
   std::size_t result = 0;
   Item output;
   const Node* wanted = nullptr;  // if set, cut this node first and fuse again
 
  private:
-  static Item located(const Node& node, const AxisMap& axes, int scope,
-                      const PerAxis<s64>& domain) {
+  CLOPS_OUTLINE static Item located(const Node& node, const AxisMap& axes, int scope,
+                                    const PerAxis<s64>& domain) {
     Item item{.node = &node, .axes = axes, .scope = scope, .domain = domain};
     for (int axis = 0; axis < max_rank; ++axis) {
       const bool repeats = node.shape.padded()[axis] != domain[axes[axis]];
@@ -53,7 +52,8 @@ class Fusion {
     return item;
   }
 
-  std::size_t visit(const Node& node, const AxisMap& axes, int scope, const PerAxis<s64>& domain) {
+  CLOPS_OUTLINE std::size_t visit(const Node& node, const AxisMap& axes, int scope,
+                                  const PerAxis<s64>& domain) {
     for (const Cut& cut : cuts_) {
       if (cut.node == &node) return visit(*cut.temporary, axes, scope, domain);
     }
@@ -85,7 +85,7 @@ class Fusion {
       fail({node.name, ": the expression has over ", max_items,
             " steps; assign a part of it to a tensor first"});
     }
-    items.push_back(item);
+    items.add(item);
     return items.size() - 1;
   }
 
@@ -107,7 +107,7 @@ class Fusion {
     return widens ? narrowest(*node.inputs[0]) : node;
   }
 
-  const std::vector<Cut>& cuts_;
+  const List<Cut>& cuts_;
   const Node* scope_input_ = nullptr;
   int scopes_ = 0;
 };

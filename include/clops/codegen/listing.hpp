@@ -5,7 +5,6 @@
 #include <array>
 #include <cstddef>
 #include <string>
-#include <vector>
 
 #include "node.hpp"
 
@@ -50,7 +49,7 @@ struct Setting {
   s64 value;  // of a constant; or which instance, buffer or byte of local memory
 };
 
-class Listing {
+class Listing : public Counted {
  public:
   explicit Listing(Extents extents) : extents_(extents) {
     instances.reserve(16);
@@ -60,24 +59,25 @@ class Listing {
   }
 
   /// Starts an instance, which owns the settings until the next one.
-  int open(const Stage* stage, int lanes, Instance::Role role = Instance::Role::Support,
-           DType type = DType::U8) {
-    instances.push_back({.stage = stage,
-                         .first_setting = static_cast<int>(settings.size()),
-                         .role = role,
-                         .type = type,
-                         .lanes = static_cast<u16>(lanes)});
+  CLOPS_OUTLINE int open(const Stage* stage, int lanes,
+                         Instance::Role role = Instance::Role::Support, DType type = DType::U8) {
+    instances.add({.stage = stage,
+                   .first_setting = static_cast<int>(settings.size()),
+                   .role = role,
+                   .type = type,
+                   .lanes = static_cast<u16>(lanes)});
     return last();
   }
 
   [[nodiscard]] int last() const { return static_cast<int>(instances.size()) - 1; }
+  Instance& at(int id) { return instances[static_cast<std::size_t>(id)]; }
   [[nodiscard]] bool specialised() const { return extents_ == Extents::Constant; }
 
   /// A number in the source.
   void constant(const char* name, s64 value) { add(name, Setting::Kind::Constant, value); }
 
   /// A kernel argument.
-  void argument(const Argument& given) {
+  CLOPS_OUTLINE void argument(const Argument& given) {
     if (given.name == nullptr) return;
     add(given.name, static_cast<Setting::Kind>(given.kind), 0);
     const auto narrow = static_cast<int>(given.bits);
@@ -90,7 +90,7 @@ class Listing {
   }
 
   /// An integer that follows from shapes: a constant or an argument, as `Extents` says.
-  void extent(const Argument& given, bool always_constant = false) {
+  CLOPS_OUTLINE void extent(const Argument& given, bool always_constant = false) {
     if (!specialised() && !always_constant) return argument(given);
     const bool is_long = given.kind == Argument::Kind::Long;
     add(given.name, is_long ? Setting::Kind::LongConstant : Setting::Kind::Constant, given.bits);
@@ -99,10 +99,10 @@ class Listing {
   /// `name(function)` calls a function of an earlier instance.
   void link(const char* name, int instance) { add(name, Setting::Kind::Link, instance); }
 
-  void buffer(const char* name, const std::shared_ptr<const Storage>& storage,
-              Setting::Kind kind = Setting::Kind::Input) {
+  CLOPS_OUTLINE void buffer(const char* name, const Ref<const Storage>& storage,
+                            Setting::Kind kind = Setting::Kind::Input) {
     add(name, kind, static_cast<s64>(buffers.size()));
-    buffers.push_back(storage);
+    buffers.add(storage);
   }
 
   /// A piece of the work-group's local memory.
@@ -122,21 +122,21 @@ class Listing {
     const std::size_t tail = settings.size() * sizeof(Setting);
     std::string bytes;
     bytes.reserve(head + tail);
-    bytes.append(reinterpret_cast<const char*>(instances.data()), head);
-    bytes.append(reinterpret_cast<const char*>(settings.data()), tail);
+    bytes.append(reinterpret_cast<const char*>(instances.begin()), head);
+    bytes.append(reinterpret_cast<const char*>(settings.begin()), tail);
     return bytes;
   }
 
-  std::vector<Instance> instances;  // the first is the frame, whose settings all the others see
-  std::vector<Setting> settings;
-  std::vector<std::shared_ptr<const Storage>> buffers;
+  List<Instance> instances;  // the first is the frame, whose settings all the others see
+  List<Setting> settings;
+  List<Ref<const Storage>> buffers;
   std::string arguments;  // the bytes of the kernel's first parameter, a struct
   s64 shared_bytes = 0;
   std::size_t groups = 0, group_size = 0;
 
  private:
-  void add(const char* name, Setting::Kind kind, s64 value) {
-    settings.push_back({name, kind, value});
+  CLOPS_OUTLINE void add(const char* name, Setting::Kind kind, s64 value) {
+    settings.add({name, kind, value});
   }
 
   Extents extents_;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <vector>
 
 #include "../core/options.hpp"
 #include "listing.hpp"
@@ -88,16 +87,15 @@ class Lowering {
   };
 
   [[nodiscard]] bool needs_long_index() const {
-    const auto is_far = [](const Item& item) {
-      if (item.node->kind != Node::Kind::Leaf) return false;
-      const Interval used = reach(item.node->view);
-      return used.end - used.begin > s64{1} << 30;
-    };
-    return is_far(fusion_.output) ||
-           std::any_of(fusion_.items.begin(), fusion_.items.end(), is_far);
+    s64 furthest = reach(fusion_.output.node->view).size();
+    for (const Item& item : fusion_.items) {
+      if (item.node->kind == Node::Kind::Leaf)
+        furthest = std::max(furthest, reach(item.node->view).size());
+    }
+    return furthest > s64{1} << 30;
   }
 
-  void index(const char* name, s64 value, bool always_constant = false) {
+  CLOPS_OUTLINE void index(const char* name, s64 value, bool always_constant = false) {
     listing.extent(long_index_ ? Argument{name, value} : Argument{name, static_cast<int>(value)},
                    always_constant);
   }
@@ -109,7 +107,8 @@ class Lowering {
   }
 
   /// Whether every vector of a leaf that starts at a multiple of `lanes` is aligned to its size.
-  [[nodiscard]] bool is_aligned(const Item& leaf, const Access& access, int lanes) const {
+  [[nodiscard]] CLOPS_OUTLINE bool is_aligned(const Item& leaf, const Access& access,
+                                              int lanes) const {
     s64 bits = leaf.node->view.offset;
     const auto include = [&](int axis, s64 stride) {
       if (axis >= 0 && leaf.domain[axis] > 1) bits |= stride;
@@ -166,10 +165,12 @@ class Lowering {
   /// Emits the items of a scope, and the function that joins them.
   Joined join(int scope, std::size_t result, int lanes, bool aligned) {
     Joined joined;
-    std::vector<int> emitted(result + 1, Instance::none);
+    List<int> emitted;  // the instance of each item
+    emitted.reserve(result + 1);
     for (std::size_t i = 0; i <= result; ++i) {
       const Item& item = fusion_.items[i];
       const Node& node = *item.node;
+      emitted.add(Instance::none);
       if (item.scope != scope) continue;
       if (node.kind == Node::Kind::Leaf) {
         joined.margin = std::max(joined.margin, emit_load(item, lanes, aligned));
@@ -182,16 +183,15 @@ class Lowering {
       }
       emitted[i] = listing.last();
       for (std::size_t k = node.spatial ? 1 : 0; k < Node::max_inputs && node.inputs[k]; ++k) {
-        listing.instances.back().inputs[k] = emitted[item.inputs[k]];
+        listing.at(listing.last()).inputs[k] = emitted[item.inputs[k]];
       }
     }
     joined.instance =
         listing.open(nullptr, lanes, scope == 0 ? Instance::Role::Walk : Instance::Role::Input,
                      fusion_.items[result].node->type);
-    listing.instances.back().inputs[0] = emitted[result];
+    listing.at(listing.last()).inputs[0] = emitted[result];
     for (const int member : emitted) {
-      if (member >= 0)
-        listing.instances[static_cast<std::size_t>(member)].joined_by = joined.instance;
+      if (member >= 0) listing.at(member).joined_by = joined.instance;
     }
     return joined;
   }
@@ -261,8 +261,7 @@ class Lowering {
       listing.extent({extent_names[i], static_cast<int>(frame.extent(frame.outer[i]))});
     }
     if (groups >= s64{1} << 31) {
-      fail({"assign: the output ", fusion_.output.node->shape.str(),
-            " needs over 2^31 work-groups"});
+      fail({"assign: the output ", fusion_.output.node->shape, " needs over 2^31 work-groups"});
     }
     listing.groups = static_cast<std::size_t>(groups);
     listing.group_size = static_cast<std::size_t>(tile.group);

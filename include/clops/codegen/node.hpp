@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "../core/containers.hpp"
 #include "../core/layout.hpp"
 #include "../core/registry.hpp"
 #include "../core/view.hpp"
@@ -16,7 +16,7 @@
 namespace clops::detail {
 
 /// The memory behind a leaf, as far as code generation cares.
-struct Storage {
+struct Storage : Counted {
   enum class Kind { Tensor, Temporary, Table } kind = Kind::Tensor;
   const void* context = nullptr;
   const void* memory = nullptr;  // Tensor: storages can overlap only if this is the same
@@ -58,20 +58,15 @@ constexpr ImageAxes moved(const ImageAxes& axes, const AxisMap& to) {
 }
 
 struct Node;
-using NodePtr = std::shared_ptr<const Node>;
+using NodePtr = Ref<const Node>;
 class Lowering;
 struct Item;
 struct Tile;
 struct Workload;
 
 /// An operator that reads its first input at other pixels than the one that it computes.
-class Spatial {
+class Spatial : public Counted {
  public:
-  Spatial() = default;
-  Spatial(const Spatial&) = delete;
-  Spatial& operator=(const Spatial&) = delete;
-  virtual ~Spatial() = default;
-
   /// Sets the node's shape and rim, or its error. They start as the first input's.
   virtual void infer(Node& node) const = 0;
   /// The share of the output that it would like one work-item to take. It must work with any.
@@ -86,7 +81,7 @@ class Spatial {
   int priority = 0;       // of its tile, among the operators of one kernel
 };
 
-struct Node {
+struct Node : Counted {
   enum class Kind { Leaf, Pointwise, Permute, Spatial };
   static constexpr int max_inputs = 3;
   static constexpr int max_depth = 500;
@@ -96,12 +91,12 @@ struct Node {
   DType type = DType::U8;
   std::array<NodePtr, max_inputs> inputs;
 
-  View view;                               // Leaf
-  std::shared_ptr<const Storage> storage;  // Leaf; none if it only describes a tensor
-  const Stage* stage = nullptr;            // Pointwise, Spatial
-  Argument argument;                       // Pointwise
-  AxisMap moves = same_axes;               // Permute: where the input's axes go
-  std::shared_ptr<const Spatial> spatial;  // Spatial
+  View view;                     // Leaf
+  Ref<const Storage> storage;    // Leaf; none if it only describes a tensor
+  const Stage* stage = nullptr;  // Pointwise, Spatial
+  Argument argument;             // Pointwise
+  AxisMap moves = same_axes;     // Permute: where the input's axes go
+  Ref<const Spatial> spatial;    // Spatial
 
   // These follow from the rest. A Permute keeps the rank that it is given.
   Shape shape;
@@ -117,7 +112,7 @@ struct Node {
 };
 
 CLOPS_COLD inline NodePtr failure(std::string_view name, std::initializer_list<Piece> cause) {
-  auto node = std::make_shared<Node>();
+  auto node = make_ref<Node>();
   node->name = name;
   node->refuse(cause);
   return node;
@@ -130,8 +125,7 @@ inline void broadcast(Node& node, const Node& input) {
     const s64 extent = input.shape.padded()[axis];
     if (extents[axis] == 1) extents[axis] = extent;
     if (extent != 1 && extent != extents[axis]) {
-      return node.refuse(
-          {"the shapes ", node.shape.str(), " and ", input.shape.str(), " do not broadcast"});
+      return node.refuse({"the shapes ", node.shape, " and ", input.shape, " do not broadcast"});
     }
   }
   node.shape = Shape::from_padded(extents, std::max(node.shape.rank(), input.shape.rank()));
@@ -150,7 +144,7 @@ inline void permute(Node& node, const Node& input) {
 }
 
 /// Completes a node that has inputs. An error in an input stands for the whole expression.
-inline NodePtr inferred(std::shared_ptr<Node> draft) {
+CLOPS_OUTLINE inline NodePtr inferred(Ref<Node> draft) {
   Node& node = *draft;
   if (node.kind != Node::Kind::Permute) node.shape = {};
   node.rim = {};
@@ -181,8 +175,8 @@ inline NodePtr inferred(std::shared_ptr<Node> draft) {
   return draft;
 }
 
-inline NodePtr leaf(DType type, const View& view, std::shared_ptr<const Storage> storage) {
-  auto node = std::make_shared<Node>();
+CLOPS_OUTLINE inline NodePtr leaf(DType type, const View& view, Ref<const Storage> storage) {
+  auto node = make_ref<Node>();
   node->type = type;
   node->view = view;
   node->shape = view.shape;
@@ -192,8 +186,8 @@ inline NodePtr leaf(DType type, const View& view, std::shared_ptr<const Storage>
 }
 
 /// Constants that the runtime uploads when a kernel needs them.
-inline std::shared_ptr<const Storage> table(const void* data, std::size_t bytes) {
-  auto storage = std::make_shared<Storage>();
+inline Ref<const Storage> table(const void* data, std::size_t bytes) {
+  auto storage = make_ref<Storage>();
   storage->kind = Storage::Kind::Table;
   storage->bytes = static_cast<s64>(bytes);
   if (bytes > 0) storage->content.assign(static_cast<const char*>(data), bytes);
@@ -201,32 +195,33 @@ inline std::shared_ptr<const Storage> table(const void* data, std::size_t bytes)
 }
 
 /// A stage applied to the values of its inputs. One with no name of its own takes its input's.
-inline NodePtr pointwise(const Stage& stage, DType type, NodePtr a = {}, NodePtr b = {},
-                         const Argument& argument = {}) {
-  auto node = std::make_shared<Node>();
+CLOPS_OUTLINE inline NodePtr pointwise(const Stage& stage, DType type, NodePtr a = {},
+                                       NodePtr b = {}, const Argument& argument = {}) {
+  auto node = make_ref<Node>();
   node->kind = Node::Kind::Pointwise;
   node->name = stage.name.empty() ? a->name : stage.name;
   node->type = type;
   node->stage = &stage;
-  node->inputs = {std::move(a), std::move(b)};
+  node->inputs[0] = std::move(a);
+  node->inputs[1] = std::move(b);
   node->argument = argument;
   return inferred(std::move(node));
 }
 
 inline NodePtr permuted(NodePtr input, const AxisMap& moves, int rank) {
-  auto node = std::make_shared<Node>();
+  auto node = make_ref<Node>();
   node->kind = Node::Kind::Permute;
   node->name = input->name;
   node->type = input->type;
   node->moves = moves;
   node->shape = Shape::from_padded({}, rank);
-  node->inputs = {std::move(input)};
+  node->inputs[0] = std::move(input);
   return inferred(std::move(node));
 }
 
-inline NodePtr spatial(const Stage& stage, DType type, std::shared_ptr<const Spatial> operation,
+inline NodePtr spatial(const Stage& stage, DType type, Ref<const Spatial> operation,
                        std::array<NodePtr, Node::max_inputs> inputs) {
-  auto node = std::make_shared<Node>();
+  auto node = make_ref<Node>();
   node->kind = Node::Kind::Spatial;
   node->name = stage.name;
   node->type = type;

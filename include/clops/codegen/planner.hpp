@@ -1,9 +1,6 @@
 // Splits an assignment into kernels.
 #pragma once
 
-#include <memory>
-#include <vector>
-
 #include "expr.hpp"
 #include "lowering.hpp"
 
@@ -12,8 +9,8 @@ namespace clops::detail {
 class Planner {
  public:
   /// The kernels that write `root` to the leaf `out`, in order. Only the last writes `out`.
-  static std::vector<Listing> plan(const Node& out, const Node& root, const Target& target,
-                                   Extents extents) {
+  static List<Ref<Listing>> plan(const Node& out, const Node& root, const Target& target,
+                                 Extents extents) {
     if (std::string fault = assignment_fault(out, root); !fault.empty()) throw Error(fault);
     Planner planner(target, extents);
     const Rim& rim = root.rim;
@@ -36,19 +33,20 @@ class Planner {
         cut(fusion.wanted != nullptr ? *fusion.wanted : root);
         continue;
       }
-      Lowering(fusion, rim, target_, overlap == Overlap::InPlace, kernels_.emplace_back(extents_));
+      Lowering(fusion, rim, target_, overlap == Overlap::InPlace,
+               *kernels_.add(make_ref<Listing>(extents_)));
       return;
     }
   }
 
-  void cut(const Node& node) {
-    auto storage = std::make_shared<Storage>();
+  CLOPS_OUTLINE void cut(const Node& node) {
+    auto storage = make_ref<Storage>();
     storage->kind = Storage::Kind::Temporary;
     storage->bytes = node.shape.count() * facts(node.type).size;
     storage->slot = temporaries_++;
     const NodePtr temporary = leaf(node.type, View::dense(node.shape), std::move(storage));
     write(*temporary, node, {});
-    cuts_.push_back({&node, temporary});
+    cuts_.add({&node, temporary});
   }
 
   static Interval bytes_of(const Node& leaf) {
@@ -79,9 +77,9 @@ class Planner {
 
   const Target& target_;
   Extents extents_;
-  std::vector<Cut> cuts_;
+  List<Cut> cuts_;
   std::size_t temporaries_ = 0;
-  std::vector<Listing> kernels_;
+  List<Ref<Listing>> kernels_;
 };
 
 }  // namespace clops::detail

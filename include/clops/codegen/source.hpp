@@ -35,7 +35,7 @@ class SourceWriter {
     return text({at(id).stage != nullptr ? at(id).stage->kernel.name : "expression", id});
   }
 
-  void put(std::initializer_list<Piece> pieces) { append(body_, pieces); }
+  CLOPS_COLD void put(std::initializer_list<Piece> pieces) { append(body_, pieces); }
 
   /// Defines a macro until the end of the instance.
   CLOPS_COLD void define(std::string_view macro, std::initializer_list<Piece> value) {

@@ -10,11 +10,14 @@
 #include <string_view>
 #include <utility>
 
-// For code that runs once or on failure: it is built small, and so builds quickly.
+// Every file that includes clops compiles the whole planner, so these keep that quick. COLD is for
+// code that runs once or on failure, and OUTLINE for code that gains nothing from being inlined.
 #if defined(__GNUC__)
 #define CLOPS_COLD [[gnu::cold, gnu::noinline]]
+#define CLOPS_OUTLINE [[gnu::noinline]]
 #else
 #define CLOPS_COLD
+#define CLOPS_OUTLINE
 #endif
 
 namespace clops {
@@ -41,29 +44,51 @@ class [[nodiscard]] Status {
 
 namespace detail {
 
-/// A word or a number in a text. Numbers ignore the locale.
+/// Numbers ignore the locale.
+template <class Number>
+void append_number(std::string& out, Number number) {
+  char digits[32];
+  out.append(digits, static_cast<std::size_t>(
+                         std::to_chars(digits, digits + sizeof digits, number).ptr - digits));
+}
+
+/// A word, a number, or anything with `str()`, in a text. It refers to its argument.
 class Piece {
  public:
-  Piece(std::string_view word) : word_(word) {}
-  Piece(const char* word) : word_(word) {}
-  Piece(const std::string& word) : word_(word) {}
+  Piece(const char* word) : put_(put_literal), data_(word) {}
+  Piece(std::string_view word)
+      : put_(put_word), data_(word.data()), number_(static_cast<std::int64_t>(word.size())) {}
+  Piece(const std::string& word) : Piece(std::string_view(word)) {}
   template <std::integral I>
-  Piece(I integer) : kind_(Kind::Integer), integer_(static_cast<std::int64_t>(integer)) {}
-  Piece(float real) : kind_(Kind::Real), real_(real) {}
+  Piece(I integer) : put_(put_integer), number_(static_cast<std::int64_t>(integer)) {}
+  Piece(const float& real) : put_(put_real), data_(&real) {}
+  template <class T>
+  requires requires(const T& t) { t.str(); }
+  Piece(const T& object) : put_(put_object<T>), data_(&object) {}
 
-  void append_to(std::string& out) const {
-    char digits[32];
-    char* const end = digits + sizeof digits;
-    if (kind_ == Kind::Word) out += word_;
-    if (kind_ == Kind::Integer) out.append(digits, std::to_chars(digits, end, integer_).ptr);
-    if (kind_ == Kind::Real) out.append(digits, std::to_chars(digits, end, real_).ptr);
-  }
+  void append_to(std::string& out) const { put_(out, *this); }
 
  private:
-  enum class Kind { Word, Integer, Real } kind_ = Kind::Word;
-  std::string_view word_;
-  std::int64_t integer_ = 0;
-  float real_ = 0;
+  static void put_literal(std::string& out, const Piece& piece) {
+    out += static_cast<const char*>(piece.data_);
+  }
+  static void put_word(std::string& out, const Piece& piece) {
+    out.append(static_cast<const char*>(piece.data_), static_cast<std::size_t>(piece.number_));
+  }
+  static void put_integer(std::string& out, const Piece& piece) {
+    append_number(out, piece.number_);
+  }
+  static void put_real(std::string& out, const Piece& piece) {
+    append_number(out, *static_cast<const float*>(piece.data_));
+  }
+  template <class T>
+  static void put_object(std::string& out, const Piece& piece) {
+    out += static_cast<const T*>(piece.data_)->str();
+  }
+
+  void (*put_)(std::string&, const Piece&);
+  const void* data_ = nullptr;
+  std::int64_t number_ = 0;
 };
 
 CLOPS_COLD inline void append(std::string& out, std::initializer_list<Piece> pieces) {

@@ -63,8 +63,7 @@ std::string quantization_fault(const Q& values, const Shape& shape) {
   if constexpr (std::is_same_v<Q, PerChannel>) {
     if (values.axis < -shape.rank() || values.axis >= shape.rank() ||
         shape[values.axis] != std::ssize(values.scales)) {
-      return text(
-          {values.scales.size(), " scales do not fit axis ", values.axis, " of ", shape.str()});
+      return text({values.scales.size(), " scales do not fit axis ", values.axis, " of ", shape});
     }
     for (const float scale : values.scales) {
       if (std::string fault = scale_fault(scale); !fault.empty()) return fault;

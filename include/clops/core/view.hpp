@@ -17,7 +17,7 @@ struct View {
   s64 offset = 0;
 
   /// The elements one after another, in storage order.
-  static View dense(const Shape& shape) {
+  CLOPS_OUTLINE static View dense(const Shape& shape) {
     View view{shape, shape};
     s64 stride = 1;
     for (int axis = shape.rank() - 1; axis >= 0; --axis) {
@@ -43,10 +43,12 @@ namespace detail {
 /// The elements from `begin` up to `end`.
 struct Interval {
   s64 begin = 0, end = 0;
+
+  [[nodiscard]] s64 size() const { return end - begin; }
 };
 
 /// The part of its buffer that a view with elements reaches.
-inline Interval reach(const View& view) {
+CLOPS_OUTLINE inline Interval reach(const View& view) {
   Interval interval{view.offset, view.offset + 1};
   for (int axis = 0; axis < max_rank; ++axis) {
     const s64 stride = view.strides.padded()[axis];
@@ -58,31 +60,33 @@ inline Interval reach(const View& view) {
 }
 
 /// Why no tensor can have this shape, or nothing.
-inline std::string shape_fault(const Shape& shape) {
+CLOPS_COLD inline std::string shape_fault(const Shape& shape) {
   s64 product = 1;
   for (const s64 extent : shape) {
-    if (extent < 0) return text({"the shape ", shape.str(), " has a negative extent"});
+    if (extent < 0) return text({"the shape ", shape, " has a negative extent"});
     product = capped_product(product, std::max<s64>(extent, 1));
   }
   if (product < max_elements) return {};
-  return text({"the size of ", shape.str(), " overflows: the limit is 2^56 elements"});
+  return text({"the size of ", shape, " overflows: the limit is 2^56 elements"});
 }
 
 /// Why a view with a sound shape does not fit a buffer of `capacity` elements, or nothing.
 CLOPS_COLD inline std::string view_fault(const View& view, s64 capacity) {
   if (view.strides.rank() != view.shape.rank()) {
-    return text({"the shape ", view.shape.str(), " needs ", view.shape.rank(), " strides, not ",
+    return text({"the shape ", view.shape, " needs ", view.shape.rank(), " strides, not ",
                  view.strides.rank()});
   }
   const auto absurd = [](s64 value) { return value <= -max_elements || value >= max_elements; };
-  if (absurd(view.offset) || std::any_of(view.strides.begin(), view.strides.end(), absurd)) {
+  bool overflows = absurd(view.offset);
+  for (const s64 stride : view.strides) overflows = overflows || absurd(stride);
+  if (overflows) {
     return "a stride or the offset overflows: the limit is 2^56 elements";
   }
   if (view.shape.count() == 0) return {};
   const Interval used = reach(view);
   if (used.begin >= 0 && used.end <= capacity) return {};
-  return text({"the view ", view.shape.str(), " reaches elements ", used.begin, " to ",
-               used.end - 1, ", outside its buffer of ", capacity});
+  return text({"the view ", view.shape, " reaches elements ", used.begin, " to ", used.end - 1,
+               ", outside its buffer of ", capacity});
 }
 
 /// False only if no two elements of the view share an address.

@@ -60,7 +60,7 @@ template <class T, class Q>
 [[nodiscard]] Expr<T, Channels, Q> per_channel(const Expr<T, Plain, Q>& vector) {
   detail::NodePtr node = vector.node();
   if (node->error.empty() && node->shape.rank() != 1) {
-    node = detail::failure("per_channel", {"it takes a vector, not ", node->shape.str()});
+    node = detail::failure("per_channel", {"it takes a vector, not ", node->shape});
   }
   return Expr<T, Channels, Q>(std::move(node), vector.quantization());
 }

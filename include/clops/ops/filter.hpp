@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <memory>
 #include <utility>
 
 #include "spatial.hpp"
@@ -103,7 +102,7 @@ struct Window {
   int width = 1, height = 1;
   bool separable = false;
   bool pairs = false;
-  std::shared_ptr<const Storage> table{};  // the weights, unless they are options
+  Ref<const Storage> table{};  // the weights, unless they are options
   Argument divisor{};
 };
 
@@ -121,7 +120,7 @@ class WindowOperation : public Spatial {
   void infer(Node& node) const override {
     check_sides(node);
     const s64 reach = s64{window_.width} * node.shape.padded()[axes.c];
-    if (reach >= max_side) node.refuse({"the window is too wide for ", node.shape.str()});
+    if (reach >= max_side) node.refuse({"the window is too wide for ", node.shape});
     if (!leaves_rim_ && !node.rim) return;
     node.rim = {node.rim.x + window_.width / 2, node.rim.y + window_.height / 2, axes};
     const auto [width, height] = size_of(node.shape, axes);

@@ -2,7 +2,6 @@
 // values.
 #pragma once
 
-#include <memory>
 #include <utility>
 
 #include "convert.hpp"
@@ -37,7 +36,7 @@ inline void check_sides(Node& node) {
     return node.refuse({"the size ", width, "x", height, " is negative"});
   const s64 row = capped_product(width, std::max<s64>(node.shape.padded()[axes.c], 1));
   if (row >= max_side || height >= max_side) {
-    node.refuse({"the image ", node.shape.str(),
+    node.refuse({"the image ", node.shape,
                  " is too large: a row's elements, and the rows, must each be under 2^29"});
   }
 }
@@ -51,7 +50,7 @@ inline void infer_sampled(Node& node, Size size) {
   node.shape[axes.h - max_rank] = size.height;
   check_sides(node);
   if (node.error.empty() && input.count() == 0 && node.shape.count() > 0) {
-    node.refuse({"the input ", input.str(), " has no pixels to sample"});
+    node.refuse({"the input ", input, " has no pixels to sample"});
   }
   for (const NodePtr& operand : node.inputs) {
     if (operand && operand->rim) node.refuse({"its input has an Undefined border; use another"});
@@ -91,8 +90,8 @@ Computed<ValueOf<T, Q>> border_value(const B& border, const Q& quantization) {
 /// A spatial operator on images of T, in the layout L, with the border B, which is `value` if it is
 /// constant.
 template <class Operation, class L, class B, class T, class... Arguments>
-std::shared_ptr<Operation> make_spatial(T value, Arguments&&... arguments) {
-  auto operation = std::make_shared<Operation>(std::forward<Arguments>(arguments)...);
+Ref<Operation> make_spatial(T value, Arguments&&... arguments) {
+  auto operation = make_ref<Operation>(std::forward<Arguments>(arguments)...);
   operation->axes = L::axes;
   operation->border = &stage_of<Extend<T, B>>;
   if (std::is_same_v<B, Constant>) operation->border_value = value_argument(value);

@@ -209,7 +209,7 @@ template <class L, class T, class Q>
 NodePtr map_image(const Expr<T, Plain, Q>& map) {
   const NodePtr node = operand<f32, Plain>(map);
   if (node->error.empty() && node->shape.rank() != 2 && node->shape.rank() != 3) {
-    return failure("remap", {"a map is HxW or NxHxW, not ", node->shape.str()});
+    return failure("remap", {"a map is HxW or NxHxW, not ", node->shape});
   }
   return permuted(node, {0, 1, L::axes.c, L::axes.n, L::axes.h, L::axes.w}, 4);
 }

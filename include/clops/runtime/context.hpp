@@ -1,7 +1,6 @@
 // A context: one device, one queue, and the programs built for them.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,7 +26,7 @@ class Context {
 
   /// On the caller's in-order queue.
   explicit Context(const cl::CommandQueue& queue, std::optional<DeviceClass> as = {})
-      : engine_(std::make_shared<detail::Engine>(queue, as)) {}
+      : engine_(detail::make_ref<detail::Engine>(queue, as)) {}
 
   /// A new tensor that holds a copy of `elements`, which are in storage order.
   template <Element T, Layout L = Plain, Quantization Q = Unquantized>
@@ -68,9 +67,9 @@ class Context {
   template <Element T, Layout L, Quantization Q>
   friend class Tensor;
 
-  explicit Context(std::shared_ptr<detail::Engine> engine) : engine_(std::move(engine)) {}
+  explicit Context(detail::Ref<detail::Engine> engine) : engine_(std::move(engine)) {}
 
-  std::shared_ptr<detail::Engine> engine_;
+  detail::Ref<detail::Engine> engine_;
 };
 
 }  // namespace clops

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "../codegen/schedule.hpp"
 #include "opencl.hpp"
@@ -31,21 +31,21 @@ inline bool has_type(cl_device_id device, cl_device_type type) {
   return (device_info<cl_device_type>(device, CL_DEVICE_TYPE) & type) != 0;
 }
 
-CLOPS_COLD inline std::vector<cl_device_id> all_devices() {
-  // A loader with no drivers, or a driver with no devices, reports an error and leaves the count 0.
-  cl_uint count = 0;
-  clGetPlatformIDs(0, nullptr, &count);
-  std::vector<cl_platform_id> platforms(count);
-  if (count > 0) check(clGetPlatformIDs(count, platforms.data(), nullptr), "list OpenCL platforms");
-  std::vector<cl_device_id> devices;
+CLOPS_COLD inline List<cl_device_id> all_devices() {
+  // A loader with no drivers, or a driver with no devices, reports an error.
+  constexpr cl_uint most = 64;
+  std::array<cl_platform_id, most> platforms{};
+  clGetPlatformIDs(most, platforms.data(), nullptr);
+  List<cl_device_id> all;
   for (cl_platform_id platform : platforms) {
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
-    const std::size_t known = devices.size();
-    devices.resize(known + count);
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data() + known, nullptr),
-          "list OpenCL devices");
+    std::array<cl_device_id, most> devices{};
+    if (platform != nullptr)
+      clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, most, devices.data(), nullptr);
+    for (cl_device_id device : devices) {
+      if (device != nullptr) all.add(device);
+    }
   }
-  return devices;
+  return all;
 }
 
 CLOPS_COLD inline std::string lower_case(std::string_view word) {

@@ -1,11 +1,9 @@
 // The state behind a context, and the way from an assignment to launches.
 #pragma once
 
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include "../codegen/planner.hpp"
 #include "programs.hpp"
@@ -18,32 +16,36 @@ class Engine;
 /// A tensor's buffer. It keeps the engine alive, so a tensor may outlive its `Context`.
 struct Allocation : Storage {
   cl::Buffer buffer;  // none if it has no bytes
-  std::shared_ptr<Engine> engine;
+  Ref<Engine> engine;
 };
 
 inline const Allocation& allocation_of(const Node& tensor) {
   return static_cast<const Allocation&>(*tensor.storage);
 }
 
-class Engine {
+class Engine : public Counted {
  public:
   /// Scratch blocks that kernels point to.
-  using Held = std::vector<std::shared_ptr<const Block>>;
+  using Held = List<Ref<Block>>;
 
-  Engine(cl::CommandQueue adopted, std::optional<DeviceClass> as) : queue(std::move(adopted), as) {}
+  CLOPS_COLD Engine(cl::CommandQueue adopted, std::optional<DeviceClass> as)
+      : queue(std::move(adopted), as) {}
+
+  Engine(const Engine&) = delete;
+  CLOPS_COLD ~Engine() override = default;
 
   /// Enqueues the kernels that write `root` to the tensor `out`.
-  void run(const Node& out, const Node& root, Extents extents) {
-    const std::vector<Listing> listings = Planner::plan(out, root, queue.target, extents);
-    std::vector<cl_kernel> kernels;
+  CLOPS_OUTLINE void run(const Node& out, const Node& root, Extents extents) {
+    const List<Ref<Listing>> listings = Planner::plan(out, root, queue.target, extents);
+    List<cl_kernel> kernels;
     kernels.reserve(listings.size());
-    for (const Listing& listing : listings)
-      kernels.push_back(programs.get(listing, queue).kernel());
+    for (const Ref<Listing>& listing : listings)
+      kernels.add(programs.get(*listing, queue).kernel());
     const std::lock_guard lock(mutex);
     Held held;
     for (std::size_t i = 0; i < listings.size(); ++i) {
-      set_arguments(kernels[i], listings[i], held);
-      queue.launch(kernels[i], listings[i].groups, listings[i].group_size);
+      set_arguments(kernels[i], *listings[i], held);
+      queue.launch(kernels[i], listings[i]->groups, listings[i]->group_size);
     }
   }
 
@@ -53,10 +55,10 @@ class Engine {
     cl_uint index = 0;
     check(clSetKernelArg(kernel, index++, listing.arguments.size(), listing.arguments.data()),
           doing);
-    for (const std::shared_ptr<const Storage>& storage : listing.buffers) {
+    for (const Ref<const Storage>& storage : listing.buffers) {
       cl_mem buffer = storage->kind == Storage::Kind::Tensor
                           ? static_cast<const Allocation&>(*storage).buffer()
-                          : held.emplace_back(scratch.get(*storage, queue))->buffer();
+                          : held.add(scratch.get(*storage, queue))->buffer();
       check(clSetKernelArg(kernel, index++, sizeof(cl_mem), &buffer), doing);
     }
   }
@@ -68,9 +70,8 @@ class Engine {
 };
 
 /// The storage of a buffer that clops made or that the caller lends.
-CLOPS_COLD inline std::shared_ptr<const Storage> storage_of(const std::shared_ptr<Engine>& engine,
-                                                            cl::Buffer buffer) {
-  auto storage = std::make_shared<Allocation>();
+CLOPS_COLD inline Ref<const Storage> storage_of(const Ref<Engine>& engine, cl::Buffer buffer) {
+  auto storage = make_ref<Allocation>();
   storage->context = engine.get();
   storage->engine = engine;
   if (cl_mem memory = buffer(); memory != nullptr) {

@@ -45,7 +45,7 @@ inline void check(cl_int code, std::string_view doing) {
 
 /// A property of fixed size: `query<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE)`.
 template <class T, class Getter, class... Keys>
-T query(Getter get, Keys... keys) {
+CLOPS_COLD T query(Getter get, Keys... keys) {
   T value{};
   // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle, which is a pointer.
   check(get(keys..., sizeof value, &value, nullptr), "query OpenCL");
@@ -53,7 +53,7 @@ T query(Getter get, Keys... keys) {
 }
 
 template <class Getter, class... Keys>
-std::string query_text(Getter get, Keys... keys) {
+CLOPS_COLD std::string query_text(Getter get, Keys... keys) {
   std::size_t size = 0;
   check(get(keys..., 0, nullptr, &size), "query OpenCL");
   std::string value(size, '\0');

@@ -2,10 +2,8 @@
 #pragma once
 
 #include <initializer_list>
-#include <memory>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "tensor.hpp"
 
@@ -32,12 +30,12 @@ class Plan {
   CLOPS_COLD Plan(detail::NodePtr out, detail::NodePtr root, Extents extents)
       : out_(std::move(out)), root_(std::move(root)), extents_(extents) {
     detail::Engine& owner = engine();
-    for (const detail::Listing& listing :
-         detail::Planner::plan(*out_, *root_, owner.queue.target, extents)) {
-      const detail::Program& program = owner.programs.get(listing, owner.queue);
-      launches_.push_back({&program, program.make_kernel(), listing.groups, listing.group_size});
+    for (const auto& listing : detail::Planner::plan(*out_, *root_, owner.queue.target, extents)) {
+      const detail::Program& program = owner.programs.get(*listing, owner.queue);
+      const Launch& launch = bound_->launches.add(
+          {&program, program.make_kernel(), listing->groups, listing->group_size});
       const std::lock_guard lock(owner.mutex);
-      owner.set_arguments(launches_.back().kernel(), listing, held_);
+      owner.set_arguments(launch.kernel(), *listing, bound_->held);
     }
   }
 
@@ -45,7 +43,7 @@ class Plan {
   void run() const {
     detail::Engine& owner = engine();
     const std::lock_guard lock(owner.mutex);
-    for (const Launch& launch : launches_) {
+    for (const Launch& launch : bound_->launches) {
       owner.queue.launch(launch.kernel(), launch.groups, launch.group_size);
     }
   }
@@ -57,7 +55,7 @@ class Plan {
     Rebuilt rebuilt;
     for (const Binding& binding : bindings) {
       check(binding);
-      rebuilt.push_back({binding.from_.get(), binding.to_});
+      rebuilt.add({binding.from_.get(), binding.to_});
     }
     const detail::NodePtr out = rebuild(out_, rebuilt);
     const detail::NodePtr root = rebuild(root_, rebuilt);
@@ -72,34 +70,39 @@ class Plan {
   }
 
   /// How many kernels a run launches.
-  [[nodiscard]] std::size_t kernels() const { return launches_.size(); }
+  [[nodiscard]] std::size_t kernels() const { return bound_->launches.size(); }
 
   /// The OpenCL C of one kernel, as given to the driver.
   [[nodiscard]] const std::string& source(std::size_t kernel) const {
     if (kernel >= kernels()) detail::fail({"plan: there is no kernel ", kernel, " of ", kernels()});
-    return launches_[kernel].program->source;
+    return bound_->launches[kernel].program->source;
   }
 
   /// The OpenCL C of every kernel, one after another.
   [[nodiscard]] std::string source() const {
     std::string all;
-    for (const Launch& launch : launches_) all += launch.program->source;
+    for (const Launch& launch : bound_->launches) all += launch.program->source;
     return all;
   }
 
  private:
   struct Launch {
-    const detail::Program* program;
+    const detail::Program* program = nullptr;
     cl::Kernel kernel;
-    std::size_t groups, group_size;
+    std::size_t groups = 0, group_size = 0;
+  };
+
+  struct Bound : detail::Counted {
+    detail::List<Launch> launches;
+    detail::Engine::Held held;
   };
 
   struct Replacement {
-    const detail::Node* from;
+    const detail::Node* from = nullptr;
     detail::NodePtr to;
     bool used = false;
   };
-  using Rebuilt = std::vector<Replacement>;
+  using Rebuilt = detail::List<Replacement>;
 
   [[nodiscard]] detail::Engine& engine() const { return *detail::allocation_of(*out_).engine; }
 
@@ -113,12 +116,12 @@ class Plan {
       detail::fail({"plan: a replacement has another scale or zero point than its original"});
     }
     if (from.shape.rank() != to.shape.rank()) {
-      detail::fail({"plan: ", to.shape.str(), " cannot replace ", from.shape.str(),
-                    ", which has another rank"});
+      detail::fail(
+          {"plan: ", to.shape, " cannot replace ", from.shape, ", which has another rank"});
     }
     if (extents_ == Extents::Constant && (from.shape != to.shape || from.strides != to.strides)) {
-      detail::fail({"plan: ", to.shape.str(), " with strides ", to.strides.str(),
-                    " cannot replace ", from.shape.str(), " with strides ", from.strides.str(),
+      detail::fail({"plan: ", to.shape, " with strides ", to.strides, " cannot replace ",
+                    from.shape, " with strides ", from.strides,
                     "; prepare with Extents::Arguments for sizes that change"});
     }
   }
@@ -131,18 +134,16 @@ class Plan {
       return known.to;
     }
     if (!node->inputs[0]) return node;
-    auto copy = std::make_shared<detail::Node>(*node);
+    auto copy = detail::make_ref<detail::Node>(*node);
     for (detail::NodePtr& input : copy->inputs) {
       if (input) input = rebuild(input, rebuilt);
     }
-    rebuilt.push_back({node.get(), detail::inferred(std::move(copy))});
-    return rebuilt.back().to;
+    return rebuilt.add({node.get(), detail::inferred(std::move(copy))}).to;
   }
 
   detail::NodePtr out_, root_;
   Extents extents_;
-  std::vector<Launch> launches_;
-  detail::Engine::Held held_;
+  detail::Ref<Bound> bound_ = detail::make_ref<Bound>();
 };
 
 /// Compiles the assignment of `x` to `out`, and takes any memory that it needs. It runs nothing.

@@ -1,9 +1,9 @@
 // The programs that a context has built, found by the structure of their listings.
 #pragma once
 
+#include <array>
 #include <mutex>
 #include <string>
-#include <unordered_map>
 #include <utility>
 
 #include "../codegen/source.hpp"
@@ -11,8 +11,8 @@
 
 namespace clops::detail {
 
-struct Program {
-  std::string source;
+struct Program : Counted {
+  std::string key, source;
   cl::Program built;
   cl::Kernel kernel;  // for one-off calls; a plan makes its own
 
@@ -28,18 +28,26 @@ class Programs {
  public:
   /// The result lives as long as the cache.
   const Program& get(const Listing& listing, Queue& queue) {
-    std::string key = listing.key();
+    const std::string key = listing.key();
+    Bucket& bucket = buckets_[std::hash<std::string>{}(key) % buckets_.size()];
     {
       const std::lock_guard lock(mutex_);
-      if (const auto found = programs_.find(key); found != programs_.end()) return found->second;
+      for (const Ref<Program>& known : bucket) {
+        if (known->key == key) return *known;
+      }
     }
-    return add(std::move(key), listing, queue);
+    return add(bucket, key, listing, queue);
   }
 
  private:
+  using Bucket = List<Ref<Program>>;
+
   /// Builds with the lock released, so that other threads keep launching.
-  CLOPS_COLD const Program& add(std::string key, const Listing& listing, Queue& queue) {
-    Program program;
+  CLOPS_COLD const Program& add(Bucket& bucket, const std::string& key, const Listing& listing,
+                                Queue& queue) {
+    const auto made = make_ref<Program>();
+    Program& program = *made;
+    program.key = key;
     program.source = SourceWriter::write(listing);
     const char* source = program.source.c_str();
     cl_int code = CL_SUCCESS;
@@ -57,11 +65,11 @@ class Programs {
     program.kernel = program.make_kernel();
     queue.count_compile();
     const std::lock_guard lock(mutex_);
-    return programs_.emplace(std::move(key), std::move(program)).first->second;
+    return *bucket.add(made);
   }
 
   std::mutex mutex_;
-  std::unordered_map<std::string, Program> programs_;
+  std::array<Bucket, 256> buckets_;
 };
 
 }  // namespace clops::detail

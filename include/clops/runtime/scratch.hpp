@@ -2,74 +2,78 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <string>
-#include <vector>
 
 #include "../codegen/node.hpp"
 #include "queue.hpp"
 
 namespace clops::detail {
 
-struct Block {
+struct Block : Counted {
   cl::Buffer buffer;
   s64 bytes = 0;
   std::string content;  // of a table
+  s64 last_used = 0;    // of a table
 };
 
 /// A block stays as it is for as long as someone outside the pool holds it. Not thread-safe.
 class Scratch {
  public:
   /// The block for a temporary or a table.
-  std::shared_ptr<const Block> get(const Storage& storage, Queue& queue) {
+  Ref<Block> get(const Storage& storage, Queue& queue) {
     return storage.kind == Storage::Kind::Table ? table(storage, queue) : temporary(storage, queue);
   }
 
   void clear() {
-    temporaries_.clear();
-    tables_.clear();
+    temporaries_ = {};
+    tables_ = {};
   }
 
  private:
   static constexpr std::size_t kept_tables = 32;
 
-  CLOPS_COLD static std::shared_ptr<Block> allocate(s64 bytes, Queue& queue) {
-    auto block = std::make_shared<Block>();
+  CLOPS_COLD static Ref<Block> allocate(s64 bytes, Queue& queue) {
+    auto block = make_ref<Block>();
     block->buffer = queue.allocate(bytes);
     block->bytes = bytes;
     return block;
   }
 
   /// Every assignment uses the same temporaries: the queue runs one after another.
-  std::shared_ptr<Block> temporary(const Storage& storage, Queue& queue) {
-    if (storage.slot >= temporaries_.size()) temporaries_.resize(storage.slot + 1);
-    std::shared_ptr<Block>& block = temporaries_[storage.slot];
+  Ref<Block> temporary(const Storage& storage, Queue& queue) {
+    while (storage.slot >= temporaries_.size()) temporaries_.add({});
+    Ref<Block>& block = temporaries_[storage.slot];
     if (!block || block->bytes < storage.bytes) block = allocate(storage.bytes, queue);
     return block;
   }
 
   /// Tables are found by their content, and the one unused for longest is overwritten.
-  std::shared_ptr<Block> table(const Storage& storage, Queue& queue) {
-    auto found = tables_.begin();
-    while (found != tables_.end() && (*found)->content != storage.content) ++found;
-    std::shared_ptr<Block> block;
-    if (found != tables_.end()) {
-      block = *found;
-    } else {
-      if (tables_.size() == kept_tables) found = tables_.begin();
-      const bool reusable =
-          found != tables_.end() && found->use_count() == 1 && (*found)->bytes >= storage.bytes;
-      block = reusable ? *found : allocate(storage.bytes, queue);
-      block->content.clear();
-      queue.write(block->buffer(), 0, storage.bytes, storage.content.data());
-      block->content = storage.content;
+  Ref<Block> table(const Storage& storage, Queue& queue) {
+    for (const Ref<Block>& block : tables_) {
+      if (block->content != storage.content) continue;
+      block->last_used = ++uses_;
+      return block;
     }
-    if (found != tables_.end()) tables_.erase(found);
-    return tables_.emplace_back(std::move(block));
+    return upload(storage, queue);
   }
 
-  std::vector<std::shared_ptr<Block>> temporaries_;
-  std::vector<std::shared_ptr<Block>> tables_;  // the last is the most recently used
+  CLOPS_COLD Ref<Block> upload(const Storage& storage, Queue& queue) {
+    if (tables_.size() < kept_tables) tables_.add(make_ref<Block>());
+    Ref<Block>* oldest = tables_.begin();
+    for (Ref<Block>& block : tables_) {
+      if (block->last_used < (*oldest)->last_used) oldest = &block;
+    }
+    Ref<Block>& block = *oldest;
+    if (block->is_shared() || block->bytes < storage.bytes) block = allocate(storage.bytes, queue);
+    block->content.clear();
+    queue.write(block->buffer(), 0, storage.bytes, storage.content.data());
+    block->content = storage.content;
+    block->last_used = ++uses_;
+    return block;
+  }
+
+  List<Ref<Block>> temporaries_, tables_;
+  s64 uses_ = 0;
 };
 
 }  // namespace clops::detail

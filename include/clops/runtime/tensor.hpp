@@ -1,7 +1,6 @@
 // Tensors: typed views of device memory.
 #pragma once
 
-#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -15,7 +14,7 @@ namespace detail {
 CLOPS_COLD inline View sliced(View view, int axis, s64 begin, s64 end, s64 step) {
   if (begin < 0 || begin > end || end > view.shape[axis] || step < 1) {
     fail({"slice: ", begin, " to ", end, " in steps of ", step, " is not a range of axis ", axis,
-          " of ", view.shape.str()});
+          " of ", view.shape});
   }
   view.shape[axis] = begin == end ? 0 : (end - begin - 1) / step + 1;
   if (view.shape.count() > 0) view.offset += begin * view.strides[axis];
@@ -122,13 +121,13 @@ class Tensor : public TensorInfo<T, L, Q> {
  private:
   static constexpr s64 element_bytes = sizeof(T);
 
-  Tensor(const std::shared_ptr<const detail::Storage>& storage, const View& view,
-         const Q& quantization)
+  CLOPS_COLD Tensor(const detail::Ref<const detail::Storage>& storage, const View& view,
+                    const Q& quantization)
       : TensorInfo<T, L, Q>(view, storage->bytes / element_bytes, quantization, storage) {
     static_cast<void>(this->shape());  // throws if the description has a fault
   }
 
-  static std::shared_ptr<const detail::Storage> allocate(const Context& context, s64 count) {
+  static detail::Ref<const detail::Storage> allocate(const Context& context, s64 count) {
     detail::Queue& queue = context.engine_->queue;
     return detail::storage_of(context.engine_,
                               count > 0 ? queue.allocate(count * element_bytes) : cl::Buffer{});
@@ -143,7 +142,7 @@ class Tensor : public TensorInfo<T, L, Q> {
 
   [[nodiscard]] bool has_bytes_for(std::size_t count, std::string_view doing) const {
     if (std::cmp_not_equal(count, this->shape().count())) {
-      detail::fail({doing, ": the tensor ", this->shape().str(), " has ", this->shape().count(),
+      detail::fail({doing, ": the tensor ", this->shape(), " has ", this->shape().count(),
                     " elements but the host has ", count});
     }
     return count > 0;
