@@ -29,7 +29,10 @@ TEST_CASE("either operand broadcasts on any axis", "[views][oclgrind]") {
   check_broadcast(Gpu, Odd, {}, {});
   check_broadcast(Both, Gapped, {2, 1, 3, 1, 5, 9}, {2, 3, 1, 2, 1, 9});
   check_broadcast(Gpu, Reversed, {2, 3, 2, 3, 2, 21}, {2, 3, 2, 3, 2, 21});
-  check_broadcast(Cpu, Sparse, {70001, 1}, {1, 5});
+}
+
+TEST_CASE("an axis may be longer than 65,535", "[views]") {
+  check_broadcast(Gpu, Sparse, {70001, 1}, {1, 5});
 }
 
 TEST_CASE("every way to broadcast three axes", "[views]") {
