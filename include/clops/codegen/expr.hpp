@@ -25,7 +25,7 @@ class Expr {
   explicit Expr(detail::NodePtr node, Q quantization = {})
       : node_(std::move(node)), quantization_(std::move(quantization)) {
     if (ImageLayout<L> && node_->error.empty() && node_->shape.rank() != 4) {
-      node_ = detail::failure(L::name, {"an image has 4 axes, but this is ", node_->shape});
+      node_ = detail::failure(L::name, "an image has 4 axes, but this is %", {node_->shape});
     }
   }
 
@@ -87,7 +87,7 @@ class TensorInfo : public Expr<T, L, Q> {
     if (fault.empty()) fault = detail::view_fault(view, capacity);
     if (fault.empty()) fault = detail::quantization_fault<T>(quantization, view.shape);
     return fault.empty() ? detail::leaf(detail::dtype<T>, view, std::move(storage))
-                         : detail::failure("tensor", {fault});
+                         : detail::failure("tensor", "%", {fault});
   }
 };
 
@@ -125,19 +125,19 @@ NodePtr assigned(const TensorInfo<T, L, Q>& out, const Expr<XT, XL, XQ>& x) {
 }
 
 /// Why `root` cannot be written to the leaf `out`, or nothing.
-inline std::string assignment_fault(const Node& out, const Node& root) {
+CLOPS_COLD inline std::string assignment_fault(const Node& out, const Node& root) {
   if (!root.error.empty()) return root.error;
   for (int axis = 0; axis < max_rank; ++axis) {
     const s64 extent = root.shape.padded()[axis];
     if (extent != 1 && extent != out.shape.padded()[axis]) {
-      return text({root.name, ": the output is ", out.shape, " but the result is ", root.shape});
+      return text("%: the output is % but the result is %", {root.name, out.shape, root.shape});
     }
   }
   if (out.context != nullptr && root.context != nullptr && out.context != root.context) {
-    return text({root.name, ": the output and the input belong to two different contexts"});
+    return text("%: the output and the input belong to two different contexts", {root.name});
   }
   if (out.shape.count() > 0 && may_overlap_itself(out.view)) {
-    return text({root.name, ": the output's strides make its elements overlap"});
+    return text("%: the output's strides make its elements overlap", {root.name});
   }
   return {};
 }

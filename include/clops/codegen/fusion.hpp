@@ -82,8 +82,8 @@ class Fusion {
       }
     }
     if (items.size() == max_items) {
-      fail({node.name, ": the expression has over ", max_items,
-            " steps; assign a part of it to a tensor first"});
+      fail("%: the expression has over % steps; assign a part of it to a tensor first",
+           {node.name, max_items});
     }
     items.add(item);
     return items.size() - 1;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <string>
 
@@ -80,13 +81,8 @@ class Listing : public Counted {
   CLOPS_OUTLINE void argument(const Argument& given) {
     if (given.name == nullptr) return;
     add(given.name, static_cast<Setting::Kind>(given.kind), 0);
-    const auto narrow = static_cast<int>(given.bits);
-    if (given.kind == Argument::Kind::Long) {
-      align_arguments();
-      arguments.append(reinterpret_cast<const char*>(&given.bits), sizeof given.bits);
-    } else {
-      arguments.append(reinterpret_cast<const char*>(&narrow), sizeof narrow);
-    }
+    if (given.kind == Argument::Kind::Long) align_arguments();
+    pass(given.bits, given.kind == Argument::Kind::Long ? 8 : 4);
   }
 
   /// An integer that follows from shapes: a constant or an argument, as `Extents` says.
@@ -112,7 +108,9 @@ class Listing : public Counted {
   }
 
   /// Pads the arguments as a struct of them is padded, before a long and at its end.
-  void align_arguments() { arguments.resize((arguments.size() + 7) / 8 * 8); }
+  void align_arguments() {
+    if (arguments.size() % 8 != 0) pass(0, 4);
+  }
 
   /// Listings with equal keys have equal sources.
   [[nodiscard]] std::string key() const {
@@ -137,6 +135,12 @@ class Listing : public Counted {
  private:
   CLOPS_OUTLINE void add(const char* name, Setting::Kind kind, s64 value) {
     settings.add({name, kind, value});
+  }
+
+  /// The low `bytes` of a number, which come first: hosts and devices are little-endian.
+  CLOPS_OUTLINE void pass(s64 bits, std::size_t bytes) {
+    static_assert(std::endian::native == std::endian::little);
+    arguments.append(reinterpret_cast<const char*>(&bits), bytes);
   }
 
   Extents extents_;

@@ -125,7 +125,7 @@ class Lowering {
                    int lanes) {
     static constexpr std::array outer_names{"STRIDE_0", "STRIDE_1", "STRIDE_2", "STRIDE_3"};
     const Node& node = *leaf.node;
-    if (!node.storage) fail({"assign: a TensorInfo has no elements; it serves only to validate"});
+    if (!node.storage) fail("assign: a TensorInfo has no elements; it serves only to validate");
     listing.open(stage, lanes, role, node.type);
     const bool written = &leaf == &fusion_.output || (in_place_ && shares_memory(node));
     listing.buffer("BUFFER", node.storage, written ? Setting::Kind::Output : Setting::Kind::Input);
@@ -261,15 +261,17 @@ class Lowering {
       listing.extent({extent_names[i], static_cast<int>(frame.extent(frame.outer[i]))});
     }
     if (groups >= s64{1} << 31) {
-      fail({"assign: the output ", fusion_.output.node->shape, " needs over 2^31 work-groups"});
+      fail("assign: the output % needs over 2^31 work-groups", {fusion_.output.node->shape});
     }
     listing.groups = static_cast<std::size_t>(groups);
     listing.group_size = static_cast<std::size_t>(tile.group);
     listing.align_arguments();
     const std::size_t bytes = listing.arguments.size() + 8 * listing.buffers.size();
     if (bytes > target.argument_bytes) {
-      fail({"assign: the expression needs ", bytes, " bytes of arguments but the device takes ",
-            target.argument_bytes, "; assign a part of it to a tensor first"});
+      fail(
+          "assign: the expression needs % bytes of arguments but the device takes %; assign a part "
+          "of it to a tensor first",
+          {bytes, target.argument_bytes});
     }
   }
 

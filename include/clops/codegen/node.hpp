@@ -105,16 +105,16 @@ struct Node : Counted {
   int depth = 0;
   std::string error;
 
-  CLOPS_COLD void refuse(std::initializer_list<Piece> cause) {
-    error = text({name, ": "});
-    append(error, cause);
+  CLOPS_COLD void refuse(const char* cause, Pieces pieces = {}) {
+    error = text("%: ", {name});
+    append(error, cause, pieces);
   }
 };
 
-CLOPS_COLD inline NodePtr failure(std::string_view name, std::initializer_list<Piece> cause) {
+CLOPS_COLD inline NodePtr failure(std::string_view name, const char* cause, Pieces pieces = {}) {
   auto node = make_ref<Node>();
   node->name = name;
-  node->refuse(cause);
+  node->refuse(cause, pieces);
   return node;
 }
 
@@ -125,7 +125,7 @@ inline void broadcast(Node& node, const Node& input) {
     const s64 extent = input.shape.padded()[axis];
     if (extents[axis] == 1) extents[axis] = extent;
     if (extent != 1 && extent != extents[axis]) {
-      return node.refuse({"the shapes ", node.shape, " and ", input.shape, " do not broadcast"});
+      return node.refuse("the shapes % and % do not broadcast", {node.shape, input.shape});
     }
   }
   node.shape = Shape::from_padded(extents, std::max(node.shape.rank(), input.shape.rank()));
@@ -153,7 +153,7 @@ CLOPS_OUTLINE inline NodePtr inferred(Ref<Node> draft) {
     if (!input) continue;
     if (!input->error.empty()) return input;
     if (node.context != nullptr && input->context != nullptr && node.context != input->context) {
-      node.refuse({"its tensors belong to two different contexts"});
+      node.refuse("its tensors belong to two different contexts");
     }
     if (input->context != nullptr) node.context = input->context;
     node.depth = std::max(node.depth, input->depth + 1);
@@ -166,11 +166,11 @@ CLOPS_OUTLINE inline NodePtr inferred(Ref<Node> draft) {
     node.spatial->infer(node);
   }
   if (node.depth > Node::max_depth) {
-    node.refuse({"the expression is over ", Node::max_depth,
-                 " steps deep; assign a part of it to a tensor first"});
+    node.refuse("the expression is over % steps deep; assign a part of it to a tensor first",
+                {Node::max_depth});
   }
   if (node.error.empty() && node.shape.count() >= max_elements) {
-    node.refuse({shape_fault(node.shape)});
+    node.refuse("%", {shape_fault(node.shape)});
   }
   return draft;
 }

@@ -39,7 +39,7 @@ class Planner {
     }
   }
 
-  CLOPS_OUTLINE void cut(const Node& node) {
+  CLOPS_COLD void cut(const Node& node) {
     auto storage = make_ref<Storage>();
     storage->kind = Storage::Kind::Temporary;
     storage->bytes = node.shape.count() * facts(node.type).size;
@@ -49,7 +49,7 @@ class Planner {
     cuts_.add({&node, temporary});
   }
 
-  static Interval bytes_of(const Node& leaf) {
+  CLOPS_OUTLINE static Interval bytes_of(const Node& leaf) {
     const Interval used = reach(leaf.view);
     const int size = facts(leaf.type).size;
     return {leaf.storage->origin + used.begin * size, leaf.storage->origin + used.end * size};

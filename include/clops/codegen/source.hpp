@@ -15,169 +15,170 @@ class SourceWriter {
   CLOPS_COLD static std::string write(const Listing& listing) {
     SourceWriter writer(listing);
     for (int id = 0; id <= listing.last(); ++id) writer.write_instance(id);
-    return text({"typedef struct __attribute__((aligned(8))) {\n", writer.fields_,
-                 "} Arguments;\n\ntypedef struct {\n  Arguments a;\n", writer.members_,
-                 "  local uchar *shared;\n} Env;\n\n#define KERNEL_PARAMETERS const Arguments a",
-                 writer.parameters_, "\n#define KERNEL_ARGUMENTS a", writer.passed_, "\n",
-                 writer.body_});
+    return text(
+        whole, {writer.fields_, writer.members_, writer.parameters_, writer.passed_, writer.body_});
   }
 
  private:
   using Role = Instance::Role;
+
+  static constexpr const char* whole = R"(typedef struct __attribute__((aligned(8))) {
+%} Arguments;
+
+typedef struct {
+  Arguments a;
+%  local uchar *shared;
+} Env;
+
+#define KERNEL_PARAMETERS const Arguments a%
+#define KERNEL_ARGUMENTS a%
+%)";
+
+  /// An instance's name in the source, as in "window4".
+  struct Name {
+    const Stage* stage;
+    int id;
+
+    [[nodiscard]] std::string str() const {
+      return text("%%", {stage != nullptr ? stage->kernel.name : "expression", id});
+    }
+  };
 
   explicit SourceWriter(const Listing& listing) : listing_(listing) {}
 
   [[nodiscard]] const Instance& at(int id) const {
     return listing_.instances[static_cast<std::size_t>(id)];
   }
+  [[nodiscard]] Name name_of(int id) const { return {at(id).stage, id}; }
 
-  [[nodiscard]] CLOPS_COLD std::string name_of(int id) const {
-    return text({at(id).stage != nullptr ? at(id).stage->kernel.name : "expression", id});
-  }
+  void put(const char* format, Pieces pieces = {}) { append(body_, format, pieces); }
 
-  CLOPS_COLD void put(std::initializer_list<Piece> pieces) { append(body_, pieces); }
-
-  /// Defines a macro until the end of the instance.
-  CLOPS_COLD void define(std::string_view macro, std::initializer_list<Piece> value) {
-    put({"#define ", macro, " "});
-    put(value);
-    put({"\n"});
-    forget(macro);
-  }
-
-  CLOPS_COLD void forget(std::string_view macro) {
-    append(undefines_, {"#undef ", macro.substr(0, macro.find_first_of("( \n")), "\n"});
+  /// Ends, with the instance, each macro that the body defines from `start` on, so that the next
+  /// can define it again.
+  CLOPS_COLD void undefine(std::size_t start) {
+    constexpr std::string_view directive = "\n#define ";
+    const std::string written = body_.substr(start);
+    std::string_view rest = written;
+    for (std::size_t found = 0; (found = rest.find(directive)) != std::string_view::npos;) {
+      rest.remove_prefix(found + directive.size());
+      put("#undef %\n", {rest.substr(0, rest.find_first_of("( \n"))});
+    }
   }
 
   CLOPS_COLD void write_instance(int id) {
     const Instance& instance = at(id);
     const Stage* stage = instance.stage;
-    const std::string name = name_of(id);
-    put({"\n// ==== ", name, " ====\n"});
+    const std::size_t start = body_.size();
+    put("\n// ==== % ====\n", {name_of(id)});
     if (stage != nullptr && !stage->options.empty()) {
-      put({"// options\n"});
+      put("// options\n");
       for (std::string_view rest = stage->options; !rest.empty();) {
         const Option option = take_option(rest);
-        define(option.name, {option.value});
+        put("#define % %\n", {option.name, option.value});
       }
     }
-    put({"// settings\n"});
-    const auto end = id < listing_.last() ? static_cast<std::size_t>(at(id + 1).first_setting)
-                                          : listing_.settings.size();
-    for (auto i = static_cast<std::size_t>(instance.first_setting); i < end; ++i) {
-      write_setting(name, listing_.settings[i]);
-    }
+    put("// settings\n");
+    const Setting* first = listing_.settings.begin();
+    const Setting* end =
+        id < listing_.last() ? first + at(id + 1).first_setting : listing_.settings.end();
+    for (first += instance.first_setting; first != end; ++first) write_setting(name_of(id), *first);
+
     if (id == 0) {
       // The frame's macros are for every stage, so they stay defined.
-      write_file(registry.at("lanes"));
-      write_file(registry.at("bytes"));
-      write_file(stage->kernel);
-    } else {
-      define("LANES", {instance.lanes});
-      define("SELF(name)", {"JOIN(", name, "_, name)"});
-      stage != nullptr ? write_file(stage->kernel) : write_join(id);
-      put({undefines_});
+      static constexpr Kernel common[] = {registry.at("lanes"), registry.at("bytes"),
+                                          registry.at("frame")};
+      for (const Kernel& kernel : common) write_file(kernel);
+      return;
     }
-    undefines_.clear();
+    put("#define LANES %\n#define SELF(name) JOIN(%_, name)\n", {instance.lanes, name_of(id)});
+    stage != nullptr ? write_file(stage->kernel) : write_join(id);
+    undefine(start);
   }
 
-  CLOPS_COLD void write_setting(const std::string& owner, const Setting& setting) {
+  CLOPS_COLD void write_setting(const Name& owner, const Setting& setting) {
     using enum Setting::Kind;
-    const s64 value = setting.value;
-    switch (setting.kind) {
+    const auto [macro, kind, value] = setting;
+    put(kind == Link ? "#define %(name) " : "#define % ", {macro});
+    switch (kind) {
       case Int:
       case Long:
-      case Float: {
-        const char* type = setting.kind == Int ? "int" : setting.kind == Long ? "long" : "float";
-        append(fields_, {"  ", type, " ", owner, "_", setting.name, ";\n"});
-        return define(setting.name, {"env->a.", owner, "_", setting.name});
-      }
-      case Constant:
-      case LongConstant:
-        return define(setting.name, {value < 0 ? "(" : "", value,
-                                     setting.kind == Constant ? "" : "L", value < 0 ? ")" : ""});
-      case Link:
-        return define(text({setting.name, "(name)"}),
-                      {"JOIN(", name_of(static_cast<int>(value)), "_, name)"});
+      case Float:
+        append(fields_, "  % %_%;\n",
+               {kind == Int    ? "int"
+                : kind == Long ? "long"
+                               : "float",
+                owner, macro});
+        return put("env->a.%_%\n", {owner, macro});
+      case Constant: return put(value < 0 ? "(%)\n" : "%\n", {value});
+      case LongConstant: return put("(%L)\n", {value});
+      case Link: return put("JOIN(%_, name)\n", {name_of(static_cast<int>(value))});
+      case Shared: return put("(env->shared + %)\n", {value});
       case Input:
-      case Output: {
-        const char* type = setting.kind == Input ? "global const uchar *" : "global uchar *";
-        append(members_, {"  ", type, "b", value, ";\n"});
-        append(parameters_, {", ", type, setting.kind == Input ? "restrict b" : "b", value});
-        append(passed_, {", b", value});
-        return define(setting.name, {"env->b", value});
-      }
-      case Shared: return define(setting.name, {"(env->shared + ", value, ")"});
+      case Output:
+        append(members_, kind == Input ? "  global const uchar *b%;\n" : "  global uchar *b%;\n",
+               {value});
+        append(parameters_,
+               kind == Input ? ", global const uchar *restrict b%" : ", global uchar *b%", {value});
+        append(passed_, ", b%", {value});
+        return put("env->b%\n", {value});
     }
   }
 
-  /// A file's text. Its own macros end with its instance, so it can appear again.
   CLOPS_COLD void write_file(const Kernel& kernel) {
-    put({"#line ", Kernel::first_line, " \"", kernel.path, "\"\n", kernel.text});
-    constexpr std::string_view directive = "\n#define ";
-    std::string_view rest = kernel.text;
-    for (std::size_t found = 0; (found = rest.find(directive)) != std::string_view::npos;) {
-      rest.remove_prefix(found + directive.size());
-      forget(rest);
-    }
+    put("#line % \"%\"\n%", {Kernel::first_line, kernel.path, kernel.text});
   }
 
   CLOPS_COLD void write_join(int id) {
-    const std::string out = text({"V(", facts(at(id).type).opencl, ")"});
-    put({"#line 1 \"", name_of(id), "\"\n"});
+    put("#line 1 \"%\"\ntypedef V(%) SELF(Value);\n", {name_of(id), facts(at(id).type).opencl});
     if (at(id).role == Role::Input) {
-      put({"INLINE void SELF(run)(ENV, At at, ", out, " out[CHANNELS]) {\n"});
-      write_values(id, "_run(env, at, ");
-      put({"INLINE void SELF(gather)(ENV, At at, V(int) dx, V(int) dy, ", out,
-           " out[CHANNELS]) {\n"});
-      return write_values(id, "_gather(env, at, dx, dy, ");
+      put("INLINE void SELF(run)(ENV, At at, ");
+      write_values(id, "run(env, at");
+      put("INLINE void SELF(gather)(ENV, At at, V(int) dx, V(int) dy, ");
+      return write_values(id, "gather(env, at, dx, dy");
     }
-    std::string states;
-    std::string shares;
-    std::string opens;
-    for (int member = 0; member < id; ++member) {
-      const Role role = at(member).role;
-      if (role != Role::Spatial && role != Role::Sharing) continue;
-      const std::string name = name_of(member);
-      append(states, {" ", name, "_State ", name, ";"});
-      append(opens, {" ", name, "_open(env, at, &state->", name, ");"});
-      if (role == Role::Sharing) append(shares, {" ", name, "_share(env, tile);"});
-    }
-    put({"typedef ", out, " SELF(Value);\ntypedef struct {",
-         states.empty() ? " char none;" : states,
-         " } SELF(State);\nINLINE void SELF(share)(ENV, At tile) {", shares,
-         " }\nINLINE void SELF(open)(ENV, At at, SELF(State) *state) {", opens,
-         " }\nINLINE void SELF(next)(ENV, At at, SELF(State) *state, ", out,
-         " out[CHANNELS]) {\n"});
-    write_values(id, "_run(env, at, ");
+    put("typedef struct {\n  char none;\n");
+    write_spatial(id, Role::Spatial, "  %_State %;\n");
+    put("} SELF(State);\nINLINE void SELF(share)(ENV, At tile) {\n");
+    write_spatial(id, Role::Sharing, "  %_share(env, tile);\n");
+    put("}\nINLINE void SELF(open)(ENV, At at, SELF(State) *state) {\n");
+    write_spatial(id, Role::Spatial, "  %_open(env, at, &state->%);\n");
+    put("}\nINLINE void SELF(next)(ENV, At at, SELF(State) *state, ");
+    write_values(id, "run(env, at");
   }
 
-  /// The body of a function that computes each member of a join once.
-  CLOPS_COLD void write_values(int join, std::string_view load) {
+  /// A line for each stage in a role. One that shares is spatial too.
+  CLOPS_COLD void write_spatial(int join, Role role, const char* line) {
+    for (int id = 0; id < join; ++id) {
+      if (at(id).role == role || at(id).role == Role::Sharing)
+        put(line, {name_of(id), name_of(id)});
+    }
+  }
+
+  /// The rest of a function that computes each member of a join once.
+  CLOPS_COLD void write_values(int join, const char* load) {
+    put("SELF(Value) out[CHANNELS]) {\n");
     for (int id = 0; id < join; ++id) {
       const Instance& member = at(id);
       if (member.joined_by != join) continue;
-      const std::string name = name_of(id);
-      std::string inputs;
-      for (const int input : member.inputs) {
-        if (input != Instance::none) {
-          append(inputs, {", ", name_of(input), member.role == Role::Pointwise ? "[k]" : ""});
-        }
-      }
-      put({"  V(", facts(member.type).opencl, ") ", name, "[CHANNELS];\n  "});
+      const Name name = name_of(id);
+      const bool pointwise = member.role == Role::Pointwise;
+      put("  V(%) %[CHANNELS];\n", {facts(member.type).opencl, name});
       if (member.role == Role::Load) {
-        put({name, load, name, ");\n"});
-      } else if (member.role == Role::Pointwise) {
-        put({"EACH(k, CHANNELS) ", name, "[k] = ", name, "_apply(env", inputs, ");\n"});
+        put("  %_%", {name, load});
       } else {
-        put({name, "_next(env, at, &state->", name, inputs, ", ", name, ");\n"});
+        put(pointwise ? "  EACH(k, CHANNELS) %[k] = %_apply(env" : "  %_next(env, at, &state->%",
+            {name, name});
       }
+      for (const int input : member.inputs) {
+        if (input != Instance::none) put(pointwise ? ", %[k]" : ", %", {name_of(input)});
+      }
+      put(pointwise ? ");\n" : ", %);\n", {name});
     }
-    put({"  EACH(k, CHANNELS) out[k] = ", name_of(at(join).inputs[0]), "[k];\n}\n"});
+    put("  EACH(k, CHANNELS) out[k] = %[k];\n}\n", {name_of(at(join).inputs[0])});
   }
 
   const Listing& listing_;
-  std::string fields_, members_, parameters_, passed_, body_, undefines_;
+  std::string fields_, members_, parameters_, passed_, body_;
 };
 
 }  // namespace clops::detail

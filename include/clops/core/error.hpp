@@ -91,18 +91,27 @@ class Piece {
   std::int64_t number_ = 0;
 };
 
-CLOPS_COLD inline void append(std::string& out, std::initializer_list<Piece> pieces) {
-  for (const Piece& piece : pieces) piece.append_to(out);
+using Pieces = std::initializer_list<Piece>;
+
+/// Appends `format`, with a piece in place of each %.
+CLOPS_COLD inline void append(std::string& out, const char* format, Pieces pieces = {}) {
+  for (const Piece* piece = pieces.begin(); *format != '\0'; ++format) {
+    if (*format == '%' && piece != pieces.end()) {
+      (piece++)->append_to(out);
+    } else {
+      out += *format;
+    }
+  }
 }
 
-CLOPS_COLD inline std::string text(std::initializer_list<Piece> pieces) {
+CLOPS_COLD inline std::string text(const char* format, Pieces pieces = {}) {
   std::string out;
-  append(out, pieces);
+  append(out, format, pieces);
   return out;
 }
 
-[[noreturn]] CLOPS_COLD inline void fail(std::initializer_list<Piece> pieces) {
-  throw Error(text(pieces));
+[[noreturn]] CLOPS_COLD inline void fail(const char* format, Pieces pieces = {}) {
+  throw Error(text(format, pieces));
 }
 
 }  // namespace detail

@@ -54,7 +54,7 @@ inline constexpr bool scheme_suits = std::is_same_v<Q, Unquantized> ||
 inline std::string scale_fault(float scale) {
   // Within these bounds a scale's reciprocal, and its product with any q, are normal floats.
   if (scale >= 1e-30F && scale <= 1e30F) return {};
-  return text({"the scale is ", scale, " but it must be positive, from 1e-30 to 1e30"});
+  return text("the scale is % but it must be positive, from 1e-30 to 1e30", {scale});
 }
 
 /// Why these values cannot describe a tensor of T with this shape, or nothing.
@@ -63,7 +63,7 @@ std::string quantization_fault(const Q& values, const Shape& shape) {
   if constexpr (std::is_same_v<Q, PerChannel>) {
     if (values.axis < -shape.rank() || values.axis >= shape.rank() ||
         shape[values.axis] != std::ssize(values.scales)) {
-      return text({values.scales.size(), " scales do not fit axis ", values.axis, " of ", shape});
+      return text("% scales do not fit axis % of %", {values.scales.size(), values.axis, shape});
     }
     for (const float scale : values.scales) {
       if (std::string fault = scale_fault(scale); !fault.empty()) return fault;
@@ -71,7 +71,7 @@ std::string quantization_fault(const Q& values, const Shape& shape) {
   } else if constexpr (Quantized<Q>) {
     if (values.zero_point < std::numeric_limits<T>::min() ||
         values.zero_point > std::numeric_limits<T>::max()) {
-      return text({"the zero point ", values.zero_point, " does not fit ", facts(dtype<T>).name});
+      return text("the zero point % does not fit %", {values.zero_point, facts(dtype<T>).name});
     }
     return scale_fault(values.scale);
   }

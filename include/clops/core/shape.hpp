@@ -49,7 +49,7 @@ class Shape {
 
   constexpr explicit Shape(std::span<const s64> extents) : rank_(static_cast<int>(extents.size())) {
     if (extents.size() > max_rank) {
-      detail::fail({"shape: the rank is ", extents.size(), " but the limit is ", max_rank});
+      detail::fail("shape: the rank is % but the limit is %", {extents.size(), max_rank});
     }
     std::copy(extents.begin(), extents.end(), padded_.values + (max_rank - rank_));
   }
@@ -62,7 +62,7 @@ class Shape {
   friend bool operator==(const Shape&, const Shape&) = default;
 
   /// The number of elements.
-  [[nodiscard]] constexpr s64 count() const {
+  [[nodiscard]] CLOPS_OUTLINE constexpr s64 count() const {
     s64 product = 1;
     for (const s64 extent : *this)
       product = detail::capped_product(product, std::max<s64>(extent, 0));
@@ -72,7 +72,7 @@ class Shape {
   /// As in "1x360x640x3".
   [[nodiscard]] CLOPS_COLD std::string str() const {
     std::string out;
-    for (const s64 extent : *this) detail::append(out, {out.empty() ? "" : "x", extent});
+    for (const s64 extent : *this) detail::append(out, "%%", {out.empty() ? "" : "x", extent});
     return rank_ == 0 ? "a scalar" : out;
   }
 
@@ -82,7 +82,7 @@ class Shape {
   /// Where an axis is in `padded()`. A negative one counts from the end.
   [[nodiscard]] constexpr int padded_axis(int axis) const {
     if (axis < -rank_ || axis >= rank_) {
-      detail::fail({"shape: there is no axis ", axis, " at rank ", rank_});
+      detail::fail("shape: there is no axis % at rank %", {axis, rank_});
     }
     return max_rank + (axis < 0 ? axis : axis - rank_);
   }

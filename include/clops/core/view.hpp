@@ -63,18 +63,18 @@ CLOPS_OUTLINE inline Interval reach(const View& view) {
 CLOPS_COLD inline std::string shape_fault(const Shape& shape) {
   s64 product = 1;
   for (const s64 extent : shape) {
-    if (extent < 0) return text({"the shape ", shape, " has a negative extent"});
+    if (extent < 0) return text("the shape % has a negative extent", {shape});
     product = capped_product(product, std::max<s64>(extent, 1));
   }
   if (product < max_elements) return {};
-  return text({"the size of ", shape, " overflows: the limit is 2^56 elements"});
+  return text("the size of % overflows: the limit is 2^56 elements", {shape});
 }
 
 /// Why a view with a sound shape does not fit a buffer of `capacity` elements, or nothing.
 CLOPS_COLD inline std::string view_fault(const View& view, s64 capacity) {
   if (view.strides.rank() != view.shape.rank()) {
-    return text({"the shape ", view.shape, " needs ", view.shape.rank(), " strides, not ",
-                 view.strides.rank()});
+    return text("the shape % needs % strides, not %",
+                {view.shape, view.shape.rank(), view.strides.rank()});
   }
   const auto absurd = [](s64 value) { return value <= -max_elements || value >= max_elements; };
   bool overflows = absurd(view.offset);
@@ -85,8 +85,8 @@ CLOPS_COLD inline std::string view_fault(const View& view, s64 capacity) {
   if (view.shape.count() == 0) return {};
   const Interval used = reach(view);
   if (used.begin >= 0 && used.end <= capacity) return {};
-  return text({"the view ", view.shape, " reaches elements ", used.begin, " to ", used.end - 1,
-               ", outside its buffer of ", capacity});
+  return text("the view % reaches elements % to %, outside its buffer of %",
+              {view.shape, used.begin, used.end - 1, capacity});
 }
 
 /// False only if no two elements of the view share an address.

@@ -27,7 +27,7 @@ template <Element To, Quantized Scheme = Asymmetric, class T, class L, class Q>
   if (node->error.empty()) {
     const std::string fault = detail::quantization_fault<To>(scheme, x.shape());
     node = fault.empty() ? detail::stored<To, T>(node, x.quantization(), scheme, x.shape())
-                         : detail::failure("quantize", {fault});
+                         : detail::failure("quantize", "%", {fault});
   }
   return Expr<To, L, Scheme>(std::move(node), scheme);
 }
@@ -60,7 +60,7 @@ template <class T, class Q>
 [[nodiscard]] Expr<T, Channels, Q> per_channel(const Expr<T, Plain, Q>& vector) {
   detail::NodePtr node = vector.node();
   if (node->error.empty() && node->shape.rank() != 1) {
-    node = detail::failure("per_channel", {"it takes a vector, not ", node->shape});
+    node = detail::failure("per_channel", "it takes a vector, not %", {node->shape});
   }
   return Expr<T, Channels, Q>(std::move(node), vector.quantization());
 }

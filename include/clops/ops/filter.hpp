@@ -120,7 +120,7 @@ class WindowOperation : public Spatial {
   void infer(Node& node) const override {
     check_sides(node);
     const s64 reach = s64{window_.width} * node.shape.padded()[axes.c];
-    if (reach >= max_side) node.refuse({"the window is too wide for ", node.shape});
+    if (reach >= max_side) node.refuse("the window is too wide for %", {node.shape});
     if (!leaves_rim_ && !node.rim) return;
     node.rim = {node.rim.x + window_.width / 2, node.rim.y + window_.height / 2, axes};
     const auto [width, height] = size_of(node.shape, axes);
@@ -208,14 +208,14 @@ template <class W>
 std::string weights_fault(const Weights<W>& weights) {
   const auto& [width, height, values, divisor] = weights;
   if (width < 1 || height < 1 || width % 2 == 0 || height % 2 == 0) {
-    return text({"the window is ", width, "x", height, " but both sides must be odd"});
+    return text("the window is %x% but both sides must be odd", {width, height});
   }
   if (std::ssize(values) != s64{width} * height) {
-    return text({"a window of ", width, "x", height, " needs ", s64{width} * height,
-                 " weights, not ", values.size()});
+    return text("a window of %x% needs % weights, not %",
+                {width, height, s64{width} * height, values.size()});
   }
   if (!(divisor > 0) || !std::isnormal(static_cast<float>(divisor))) {
-    return text({"the divisor is ", divisor, " but it must be positive"});
+    return text("the divisor is % but it must be positive", {divisor});
   }
   return {};
 }
@@ -239,12 +239,12 @@ template <class... Policies, class T, class L, class Q, class W, Border B = Repl
   using namespace detail;
   using Out = Filtered<T, Q, Policies...>;
   const std::string fault = weights_fault(weights);
-  if (!fault.empty()) return Expr<Out, L>(failure("filter", {fault}));
+  if (!fault.empty()) return Expr<Out, L>(failure("filter", "%", {fault}));
   if constexpr (Floating<W> || Floating<ValueOf<T, Q>> || Floating<Out>) {
     return table_filter<f32, false, Policies...>(x, weights, border);
   } else {
     const SumRange range = with_rounding(sum_range<T>(weights.values), weights.divisor);
-    if (range.high >= 0x1p62) return Expr<Out, L>(failure("filter", {"its sum overflows 64 bits"}));
+    if (range.high >= 0x1p62) return Expr<Out, L>(failure("filter", "its sum overflows 64 bits"));
     // The quick division of 32-bit sums is exact only for narrow results.
     return range.high < 0x1p30 && sizeof(Out) <= 2
                ? table_filter<s32, false, Policies...>(x, weights, border)

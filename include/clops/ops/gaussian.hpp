@@ -45,11 +45,11 @@ template <class... Policies, class T, class L, class Q, Border B = Replicate>
   const int size = blur.size;
   if (size < 1 || size % 2 == 0 || size > max_size) {
     return Expr<Out, L>(
-        failure("gaussian", {"the size is ", size, " but it must be odd, from 1 to ", max_size}));
+        failure("gaussian", "the size is % but it must be odd, from 1 to %", {size, max_size}));
   }
   if (!(blur.sigma >= 0) || std::isinf(blur.sigma)) {
-    return Expr<Out, L>(failure("gaussian", {"sigma is ", static_cast<float>(blur.sigma),
-                                             " but it must be finite and not negative"}));
+    return Expr<Out, L>(failure("gaussian", "sigma is % but it must be finite and not negative",
+                                {static_cast<float>(blur.sigma)}));
   }
   if (blur.sigma == 0 && size == 3) return gaussian<3, Policies...>(x, border);
   if (blur.sigma == 0 && size == 5) return gaussian<5, Policies...>(x, border);

@@ -29,7 +29,7 @@ inline Perspective inverse(const Perspective& m) {
     result[i] = at(1, 1) * at(2, 2) - at(1, 2) * at(2, 1);
   }
   const double determinant = m[0] * result[0] + m[1] * result[3] + m[2] * result[6];
-  if (!std::isnormal(determinant)) detail::fail({"inverse: the matrix is singular or not finite"});
+  if (!std::isnormal(determinant)) detail::fail("inverse: the matrix is singular or not finite");
   for (double& element : result) element /= determinant;
   return result;
 }

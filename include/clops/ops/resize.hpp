@@ -65,7 +65,7 @@ class ResizeOperation : public Spatial {
   };
 
   /// n / d rounded down, for d under 2^31.
-  static Fixed ratio(s64 n, s64 d) {
+  CLOPS_OUTLINE static Fixed ratio(s64 n, s64 d) {
     constexpr s64 one = s64{1} << 32;
     const s64 whole = n / d - (n % d < 0 ? 1 : 0);
     const s64 rest = (n - whole * d) * one;

@@ -29,15 +29,14 @@ inline Size size_of(const Shape& shape, const ImageAxes& axes) {
 }
 
 /// Refuses a node whose image has a side that kernels cannot index.
-inline void check_sides(Node& node) {
+CLOPS_OUTLINE inline void check_sides(Node& node) {
   const ImageAxes& axes = node.spatial->axes;
   const auto [width, height] = size_of(node.shape, axes);
-  if (width < 0 || height < 0)
-    return node.refuse({"the size ", width, "x", height, " is negative"});
+  if (width < 0 || height < 0) return node.refuse("the size %x% is negative", {width, height});
   const s64 row = capped_product(width, std::max<s64>(node.shape.padded()[axes.c], 1));
   if (row >= max_side || height >= max_side) {
-    node.refuse({"the image ", node.shape,
-                 " is too large: a row's elements, and the rows, must each be under 2^29"});
+    node.refuse("the image % is too large: a row's elements, and the rows, must each be under 2^29",
+                {node.shape});
   }
 }
 
@@ -50,10 +49,10 @@ inline void infer_sampled(Node& node, Size size) {
   node.shape[axes.h - max_rank] = size.height;
   check_sides(node);
   if (node.error.empty() && input.count() == 0 && node.shape.count() > 0) {
-    node.refuse({"the input ", input, " has no pixels to sample"});
+    node.refuse("the input % has no pixels to sample", {input});
   }
   for (const NodePtr& operand : node.inputs) {
-    if (operand && operand->rim) node.refuse({"its input has an Undefined border; use another"});
+    if (operand && operand->rim) node.refuse("its input has an Undefined border; use another");
   }
 }
 

@@ -56,11 +56,11 @@ class WarpOperation : public Spatial {
     const Size size = size_of(x, axes);
     const Size other = size_of(y, axes);
     if (x != y) {
-      return node.refuse({"the maps differ: ", x[0], "x", size.height, "x", size.width, " and ",
-                          y[0], "x", other.height, "x", other.width});
+      return node.refuse("the maps differ: %x%x% and %x%x%",
+                         {x[0], size.height, size.width, y[0], other.height, other.width});
     }
     if (x[0] != 1 && x[0] != node.shape[0]) {
-      return node.refuse({"there are ", x[0], " maps for ", node.shape[0], " images"});
+      return node.refuse("there are % maps for % images", {x[0], node.shape[0]});
     }
     infer_sampled(node, size);
   }
@@ -209,7 +209,7 @@ template <class L, class T, class Q>
 NodePtr map_image(const Expr<T, Plain, Q>& map) {
   const NodePtr node = operand<f32, Plain>(map);
   if (node->error.empty() && node->shape.rank() != 2 && node->shape.rank() != 3) {
-    return failure("remap", {"a map is HxW or NxHxW, not ", node->shape});
+    return failure("remap", "a map is HxW or NxHxW, not %", {node->shape});
   }
   return permuted(node, {0, 1, L::axes.c, L::axes.n, L::axes.h, L::axes.w}, 4);
 }

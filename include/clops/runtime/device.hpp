@@ -63,7 +63,7 @@ CLOPS_COLD inline cl_device_id find_device(std::string_view wanted) {
   std::string names;
   for (cl_device_id device : all_devices()) {
     const std::string name = device_name(device);
-    append(names, {names.empty() ? "" : ", ", name});
+    append(names, "%%", {names.empty() ? "" : ", ", name});
     const bool gpu = has_type(device, CL_DEVICE_TYPE_GPU);
     const bool fits = word == "gpu"   ? gpu
                       : word == "cpu" ? has_type(device, CL_DEVICE_TYPE_CPU)
@@ -78,16 +78,16 @@ CLOPS_COLD inline cl_device_id find_device(std::string_view wanted) {
   }
   if (names.empty()) {
     fail(
-        {"no OpenCL device was found: install your GPU's OpenCL driver, or PoCL to run on the CPU "
-         "(apt install pocl-opencl-icd)"});
+        "no OpenCL device was found: install your GPU's OpenCL driver, or PoCL to run on the CPU "
+        "(apt install pocl-opencl-icd)");
   }
-  if (best == nullptr) fail({"no OpenCL device matches \"", wanted, "\"; there is: ", names});
+  if (best == nullptr) fail("no OpenCL device matches \"%\"; there is: %", {wanted, names});
   return best;
 }
 
 CLOPS_COLD inline Target describe(cl_device_id device, std::optional<DeviceClass> as) {
   if (device_info<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) == CL_FALSE) {
-    fail({device_name(device), " is big-endian, which clops does not support"});
+    fail("% is big-endian, which clops does not support", {device_name(device)});
   }
   const auto group = device_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   return {

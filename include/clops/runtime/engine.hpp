@@ -80,7 +80,7 @@ CLOPS_COLD inline Ref<const Storage> storage_of(const Ref<Engine>& engine, cl::B
     };
     if (query<cl_context>(clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_CONTEXT}) !=
         engine->queue.context()) {
-      fail({"tensor: the buffer belongs to a different context"});
+      fail("tensor: the buffer belongs to a different context");
     }
     auto* parent =
         query<cl_mem>(clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_ASSOCIATED_MEMOBJECT});

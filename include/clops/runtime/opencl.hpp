@@ -36,7 +36,7 @@ namespace clops::detail {
     case CL_INVALID_DEVICE: cause = "the device is not valid"; break;
     default: break;
   }
-  fail({"cannot ", doing, ": ", cause, " (OpenCL error ", code, ")"});
+  fail("cannot %: % (OpenCL error %)", {doing, cause, code});
 }
 
 inline void check(cl_int code, std::string_view doing) {

@@ -61,9 +61,10 @@ class Plan {
     const detail::NodePtr root = rebuild(root_, rebuilt);
     for (std::size_t i = 0; i < bindings.size(); ++i) {
       if (!rebuilt[i].used) {
-        detail::fail({"plan: binding ", i,
-                      " replaces a tensor that is not in the plan, or that an "
-                      "earlier binding replaces"});
+        detail::fail(
+            "plan: binding % replaces a tensor that is not in the plan, or that an earlier binding "
+            "replaces",
+            {i});
       }
     }
     engine().run(*out, *root, extents_);
@@ -74,7 +75,7 @@ class Plan {
 
   /// The OpenCL C of one kernel, as given to the driver.
   [[nodiscard]] const std::string& source(std::size_t kernel) const {
-    if (kernel >= kernels()) detail::fail({"plan: there is no kernel ", kernel, " of ", kernels()});
+    if (kernel >= kernels()) detail::fail("plan: there is no kernel % of %", {kernel, kernels()});
     return bound_->launches[kernel].program->source;
   }
 
@@ -110,19 +111,19 @@ class Plan {
     const View& from = binding.from_->view;
     const View& to = binding.to_->view;
     if (binding.to_->context != out_->context) {
-      detail::fail({"plan: a replacement belongs to a different context"});
+      detail::fail("plan: a replacement belongs to a different context");
     }
     if (!binding.same_quantization_) {
-      detail::fail({"plan: a replacement has another scale or zero point than its original"});
+      detail::fail("plan: a replacement has another scale or zero point than its original");
     }
     if (from.shape.rank() != to.shape.rank()) {
-      detail::fail(
-          {"plan: ", to.shape, " cannot replace ", from.shape, ", which has another rank"});
+      detail::fail("plan: % cannot replace %, which has another rank", {to.shape, from.shape});
     }
     if (extents_ == Extents::Constant && (from.shape != to.shape || from.strides != to.strides)) {
-      detail::fail({"plan: ", to.shape, " with strides ", to.strides, " cannot replace ",
-                    from.shape, " with strides ", from.strides,
-                    "; prepare with Extents::Arguments for sizes that change"});
+      detail::fail(
+          "plan: % with strides % cannot replace % with strides %; prepare with Extents::Arguments "
+          "for sizes that change",
+          {to.shape, to.strides, from.shape, from.strides});
     }
   }
 

@@ -57,7 +57,8 @@ class Programs {
     // Without -w, some drivers print warnings on the user's terminal.
     code = clBuildProgram(program.built(), 1, &queue.device, "-cl-std=CL1.2 -w", nullptr, nullptr);
     if (code == CL_BUILD_PROGRAM_FAILURE) {
-      fail({"a kernel failed to build on ", device_name(queue.device), ". The driver's log:\n",
+      fail("a kernel failed to build on %. The driver's log:\n%",
+           {device_name(queue.device),
             query_text(clGetProgramBuildInfo, program.built(), queue.device,
                        cl_program_build_info{CL_PROGRAM_BUILD_LOG})});
     }

@@ -46,14 +46,14 @@ class Queue {
         max_allocation_(device_info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)) {
     const auto properties = info<cl_command_queue_properties>(CL_QUEUE_PROPERTIES);
     if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
-      fail({"context: the command queue is out-of-order, but clops needs an in-order one"});
+      fail("context: the command queue is out-of-order, but clops needs an in-order one");
     }
   }
 
-  cl::Buffer allocate(s64 bytes) {
+  CLOPS_COLD cl::Buffer allocate(s64 bytes) {
     if (static_cast<cl_ulong>(bytes) > max_allocation_) {
-      fail({"cannot allocate ", bytes, " bytes: the device's limit for one buffer is ",
-            max_allocation_});
+      fail("cannot allocate % bytes: the device's limit for one buffer is %",
+           {bytes, max_allocation_});
     }
     cl_int code = CL_SUCCESS;
     cl::Buffer buffer(clCreateBuffer(context(), CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes),

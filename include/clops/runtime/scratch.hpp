@@ -40,7 +40,7 @@ class Scratch {
   }
 
   /// Every assignment uses the same temporaries: the queue runs one after another.
-  Ref<Block> temporary(const Storage& storage, Queue& queue) {
+  CLOPS_COLD Ref<Block> temporary(const Storage& storage, Queue& queue) {
     while (storage.slot >= temporaries_.size()) temporaries_.add({});
     Ref<Block>& block = temporaries_[storage.slot];
     if (!block || block->bytes < storage.bytes) block = allocate(storage.bytes, queue);

@@ -13,8 +13,8 @@ namespace detail {
 
 CLOPS_COLD inline View sliced(View view, int axis, s64 begin, s64 end, s64 step) {
   if (begin < 0 || begin > end || end > view.shape[axis] || step < 1) {
-    fail({"slice: ", begin, " to ", end, " in steps of ", step, " is not a range of axis ", axis,
-          " of ", view.shape});
+    fail("slice: % to % in steps of % is not a range of axis % of %",
+         {begin, end, step, axis, view.shape});
   }
   view.shape[axis] = begin == end ? 0 : (end - begin - 1) / step + 1;
   if (view.shape.count() > 0) view.offset += begin * view.strides[axis];
@@ -97,8 +97,8 @@ class Tensor : public TensorInfo<T, L, Q> {
     const Size size = this->size();
     if (!within(region.x, region.width, size.width) ||
         !within(region.y, region.height, size.height)) {
-      detail::fail({"crop: ", region.width, "x", region.height, " at ", region.x, ",", region.y,
-                    " is not inside an image of ", size.width, "x", size.height});
+      detail::fail("crop: %x% at %,% is not inside an image of %x%",
+                   {region.width, region.height, region.x, region.y, size.width, size.height});
     }
     return slice(L::axes.w - max_rank, region.x, region.x + region.width)
         .slice(L::axes.h - max_rank, region.y, region.y + region.height);
@@ -142,8 +142,8 @@ class Tensor : public TensorInfo<T, L, Q> {
 
   [[nodiscard]] bool has_bytes_for(std::size_t count, std::string_view doing) const {
     if (std::cmp_not_equal(count, this->shape().count())) {
-      detail::fail({doing, ": the tensor ", this->shape(), " has ", this->shape().count(),
-                    " elements but the host has ", count});
+      detail::fail("%: the tensor % has % elements but the host has %",
+                   {doing, this->shape(), this->shape().count(), count});
     }
     return count > 0;
   }
