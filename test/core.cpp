@@ -87,7 +87,8 @@ TEST_CASE("every f16 converts to float and back, and ties go to even", "[core][s
     }
   }
   for (const float x : {1e-40F, 1e30F, HUGE_VALF, -HUGE_VALF, std::nanf("")}) round_trip(x);
-  CHECK(wrong == std::vector<float>{});
+  CAPTURE(wrong);
+  CHECK(wrong.empty());
 }
 
 }  // namespace

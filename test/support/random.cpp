@@ -18,8 +18,10 @@ Value Random::integer(const reference::Format& format, std::size_t band) {
   if (one_in(8))
     return std::clamp(static_cast<Value>(engine_() % 9) - 3, format.lowest, format.highest);
   const auto mask = static_cast<std::uint64_t>(format.highest);
-  const std::uint64_t size =
-      (engine_() & mask) >> (one_in(4) ? engine_() % std::bit_width(mask) : 0);
+  const auto bits = static_cast<unsigned>(std::popcount(mask));
+  // Shifting gives every magnitude a chance.
+  const std::uint64_t shift = one_in(4) ? engine_() % 64 * bits / 64 : 0;
+  const std::uint64_t size = (engine_() & mask) >> shift;
   return format.lowest < 0 && one_in(2) ? -1 - static_cast<Value>(size) : static_cast<Value>(size);
 }
 
