@@ -45,7 +45,8 @@ clops_test = executable(
   cpp_pch: 'support/precompiled.hpp',
   dependencies: [clops_dep, catch2],
   link_whole: runner,
-  override_options: ['optimization=1'],
+  # Quick to build, and quick enough for the references.
+  override_options: ['optimization=' + (get_option('optimization') == '0' ? '0' : '1')],
 )
 
 foreach family : families
