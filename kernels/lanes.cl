@@ -18,9 +18,17 @@ R"CL(
 #define REPEAT LOOP
 #endif
 
+// A cast of each lane. clang's own is used where it exists, since NVIDIA's convert_long extends
+// the sign of a uint.
+#if defined(__clang__) || defined(__NV_CL_C_VERSION)
+#define CONVERT(vector, v) __builtin_convertvector(v, vector)
+#else
+#define CONVERT(vector, v) JOIN(convert_, vector)(v)
+#endif
+
 #define V(type) JOIN(type, LANES)
 #define AS(type, v) JOIN(as_, V(type))(v)
-#define TO(type, v) JOIN(convert_, V(type))(v)
+#define TO(type, v) CONVERT(V(type), v)
 #define SPLAT(type, x) ((V(type))((type)(x)))
 
 // VECTOR(type, n, f) is (typeN)(f(0), f(1), ...). The index is a hex digit, so that f can use it as

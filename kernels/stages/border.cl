@@ -56,11 +56,12 @@ INLINE void SELF(run)(ENV, At at, int x, int line, V(T) out[CHANNELS]) {
 // The lanes from any position x of a line. `inside` promises that they all lie in the run.
 INLINE void SELF(fetch)(ENV, At at, int x, int line, bool inside, V(T) out[CHANNELS]) {
   Bundle(T) bundles[CHANNELS];
-  if (((inside && !MARGIN) || SELF(holds)(env, x, x)) && SELF(exists)(line)) {
-    SELF(run)(env, at, x, line, out);
+  if ((inside && !MARGIN) || SELF(holds)(env, x, x)) {
+    SELF(run)(env, at, x, CONSTANT ? max(line, 0) : line, out);
     EACH(k, CHANNELS) bundles[k] = BUNDLE(T, out[k]);
 #if CONSTANT
-  } else if (inside ? line < 0 : line < 0 || x <= -LANES || x >= IN_WIDTH * STEP) {
+    EACH(k, CHANNELS) bundles[k] = line < 0 ? BUNDLE(T, SPLAT(T, VALUE)) : bundles[k];
+  } else if (x <= -LANES || x >= IN_WIDTH * STEP) {
     EACH(k, CHANNELS) bundles[k] = BUNDLE(T, SPLAT(T, VALUE));
 #endif
   } else {
@@ -74,11 +75,14 @@ INLINE void SELF(fetch)(ENV, At at, int x, int line, bool inside, V(T) out[CHANN
   EACH(k, CHANNELS) out[k] = AS(T, bundles[k]);
 }
 
+// Whether every row is a whole number of vectors, each of which `run` may read.
+INLINE bool SELF(tiles)(void) { return !RAGGED && !MARGIN; }
+
 // The vector that is `side` vectors from `centre`, which is at x. Only lanes within `reach` of it
 // count. Where rows are whole vectors, the border is a shuffle of `centre`, and needs no branch.
 INLINE void SELF(beside)(ENV, At at, int x, int line, int side, int reach,
                          const V(T) centre[CHANNELS], V(T) out[CHANNELS]) {
-  if (RAGGED || MARGIN || reach + STEP > LANES) {
+  if (!SELF(tiles)() || reach + STEP > LANES) {
     SELF(fetch)(env, at, x + side * LANES, line, false, out);
     return;
   }

@@ -62,7 +62,7 @@ INLINE void SELF(keep)(ENV, int offset, const Wide(T) pixels[CHANNELS]) {
   local Texel *to = (local Texel *)PATCH + offset;
 #if PACKED
   Wide(uint) texels = 0;
-  EACH(k, CHANNELS) texels |= JOIN(convert_, Wide(uint))(AS_WIDE(uchar, pixels[k])) << 8 * k;
+  EACH(k, CHANNELS) texels |= CONVERT(Wide(uint), AS_WIDE(uchar, pixels[k])) << 8 * k;
   *(local Wide(uint) *)to = texels;
 #else
   EACH(k, CHANNELS) *(local Wide(Texel) *)(to + k * CAPACITY) = AS_WIDE(Texel, pixels[k]);

@@ -25,7 +25,7 @@ constant SUM SELF(weights)[] = {WEIGHTS};
 #define Sum JOIN(uint, PAIRS)
 #define SCALED(weight, sum) ((uint)(weight) * (sum))
 
-INLINE Sum SELF(widen)(const V(T) span[], int first) {
+INLINE Sum SELF(widen)(const Bundle(T) span[], int first) {
   const uint *words = (const uint *)span;
 #define BYTE(i) (first + 0x##i / 2 * 4 + 0x##i % 2)
 #define HALVES(word, i) (BYTE(i) % 2 ? odd_bytes(words[word]) : words[word] & 0x00ff00ff)
@@ -44,7 +44,7 @@ INLINE V(OUT) SELF(divide)(ENV, Sum sum) {
 #define Sum V(SUM)
 #define SCALED(weight, sum) ((SUM)(weight) * (sum))
 
-INLINE Sum SELF(widen)(const V(T) span[], int first) {
+INLINE Sum SELF(widen)(const Bundle(T) span[], int first) {
 #define ELEMENT(i) ((const T *)span)[first + 0x##i]
   return TO(SUM, BY_LANE(T, ELEMENT));
 }
@@ -91,15 +91,24 @@ INLINE void SELF(read)(ENV, At at, int y, Sum taps[TAPS_X][CHANNELS]) {
   V(T) lanes[CHANNELS];
 #if SPAN
   // Aligned vectors, SPAN in all, of which every tap is a constant shuffle.
-  V(T) centre[CHANNELS], span[CHANNELS][SPAN];
-  IN(fetch)(env, at, x, line, !RAGGED, centre);
-  EACH(i, SPAN) {
-    const int side = i - SPAN / 2;
-    if (side) IN(beside)(env, at, x, line, side, RADIUS_X * STEP, centre, lanes);
-    EACH(k, CHANNELS) span[k][i] = side ? lanes[k] : centre[k];
+  Bundle(T) span[CHANNELS][SPAN];
+  const int reach = SPAN / 2 * LANES;
+  if (!IN(tiles)() && IN(holds)(env, x - reach, x + reach) && IN(exists)(line)) {
+    EACH(i, SPAN) {
+      IN(run)(env, at, x - reach + i * LANES, line, lanes);
+      EACH(k, CHANNELS) span[k][i] = BUNDLE(T, lanes[k]);
+    }
+  } else {
+    V(T) centre[CHANNELS];
+    IN(fetch)(env, at, x, line, !RAGGED, centre);
+    EACH(i, SPAN) {
+      const int side = i - SPAN / 2;
+      if (side) IN(beside)(env, at, x, line, side, RADIUS_X * STEP, centre, lanes);
+      EACH(k, CHANNELS) span[k][i] = side ? BUNDLE(T, lanes[k]) : BUNDLE(T, centre[k]);
+    }
   }
   EACH(i, TAPS_X) EACH(k, CHANNELS) {
-    taps[i][k] = SELF(widen)(span[k], SPAN / 2 * LANES + (i - RADIUS_X) * STEP);
+    taps[i][k] = SELF(widen)(span[k], reach + (i - RADIUS_X) * STEP);
   }
 #else
   if (IN(holds)(env, x - RADIUS_X * STEP, x + RADIUS_X * STEP) && IN(exists)(line)) {

@@ -77,16 +77,16 @@ class TensorInfo : public Expr<T, L, Q> {
 
  protected:
   TensorInfo(const View& view, s64 capacity, const Q& quantization,
-             detail::Ref<const detail::Storage> storage)
-      : Expr<T, L, Q>(checked(view, capacity, quantization, std::move(storage)), quantization) {}
+             const detail::Ref<const detail::Storage>& storage)
+      : Expr<T, L, Q>(checked(view, capacity, quantization, storage), quantization) {}
 
  private:
   CLOPS_COLD static detail::NodePtr checked(const View& view, s64 capacity, const Q& quantization,
-                                            detail::Ref<const detail::Storage> storage) {
+                                            const detail::Ref<const detail::Storage>& storage) {
     std::string fault = detail::shape_fault(view.shape);
     if (fault.empty()) fault = detail::view_fault(view, capacity);
     if (fault.empty()) fault = detail::quantization_fault<T>(quantization, view.shape);
-    return fault.empty() ? detail::leaf(detail::dtype<T>, view, std::move(storage))
+    return fault.empty() ? detail::leaf(detail::dtype<T>, view, storage)
                          : detail::failure("tensor", "%", {fault});
   }
 };

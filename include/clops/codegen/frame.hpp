@@ -21,7 +21,7 @@ struct Access {
 
 class Frame {
  public:
-  Frame(const Fusion& fusion, const Rim& rim) : extents(fusion.output.domain) {
+  Frame(const Fusion& fusion, const Rim& rim, bool gpu) : extents(fusion.output.domain) {
     const Item* lead = nullptr;
     for (const Item& item : fusion.items) {
       const Spatial* spatial = item.node->spatial.get();
@@ -31,9 +31,10 @@ class Frame {
     }
     if (lead != nullptr) {
       leader = lead->node;
-      lay_image(fusion, moved(leader->spatial->axes, lead->axes));
+      lay_image(fusion, moved(leader->spatial->axes, lead->axes),
+                leader->spatial->by_pixel(*leader, gpu));
     } else if (rim) {
-      lay_image(fusion, rim.axes);
+      lay_image(fusion, rim.axes, false);
     } else {
       lay_collapsed(fusion);
     }
@@ -85,7 +86,7 @@ class Frame {
     return holds(fusion.output.strides);
   }
 
-  void lay_image(const Fusion& fusion, const ImageAxes& axes) {
+  void lay_image(const Fusion& fusion, const ImageAxes& axes, bool by_pixel) {
     x = axes.w;
     y = axes.h;
     const s64 count = extents[axes.c];
@@ -97,8 +98,7 @@ class Frame {
     const bool mixed = any_tensor(fusion, [&](const PerAxis<s64>& strides) {
       return interleaved ? strides[x] != strides[axes.c] * count : interleaves(strides);
     });
-    const bool by_pixel = mixed || (leader != nullptr && leader->spatial->by_pixel);
-    if (count > 1 && count <= few_channels && by_pixel) {
+    if (count > 1 && count <= few_channels && (by_pixel || mixed)) {
       c = axes.c;
       channels = static_cast<int>(count);
     } else if (count > 1 && interleaved) {

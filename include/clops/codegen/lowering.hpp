@@ -42,7 +42,7 @@ class Lowering {
   /// `in_place`: the output is also read, each element by the work-item that writes it.
   Lowering(const Fusion& fusion, const Rim& rim, const Target& device, bool in_place, Listing& out)
       : target(device),
-        frame(fusion, rim),
+        frame(fusion, rim, device.gpu),
         tile(choose_tile(fusion, frame, device)),
         listing(out),
         fusion_(fusion),

@@ -71,14 +71,15 @@ class Spatial : public Counted {
   virtual void infer(Node& node) const = 0;
   /// The share of the output that it would like one work-item to take. It must work with any.
   [[nodiscard]] virtual Tile tile(const Workload& work, const Node& node) const = 0;
+  /// Whether a work-item should take whole pixels, to share work between their channels.
+  [[nodiscard]] virtual bool by_pixel(const Node& node, bool gpu) const = 0;
   /// Adds its stages to the kernel, the one that gives its values last.
   virtual void emit(Lowering& kernel, const Item& item) const = 0;
 
   ImageAxes axes;
   const Stage* border = nullptr;  // extends the first input
   Argument border_value;
-  bool by_pixel = false;  // it has work to share between the channels of a pixel
-  int priority = 0;       // of its tile, among the operators of one kernel
+  int priority = 0;  // of its tile, among the operators of one kernel
 };
 
 struct Node : Counted {

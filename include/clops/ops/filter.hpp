@@ -128,8 +128,14 @@ class WindowOperation : public Spatial {
     if (2 * node.rim.x >= width || 2 * node.rim.y >= height) node.rim.x = max_side;
   }
 
+  [[nodiscard]] bool by_pixel(const Node& /*node*/, bool /*gpu*/) const override { return false; }
+
   [[nodiscard]] Tile tile(const Workload& work, const Node& node) const override {
-    if (!work.gpu) return {.columns = 128, .rows = 32, .fewest_rows = 8};
+    if (!work.gpu) {
+      // Long rows suit the prefetcher, while the pending sums of all the columns stay in cache.
+      const int pending = slides() ? window_.height * work.channels * 16 * facts(sum_).size : 1;
+      return {.columns = std::clamp(65536 / pending, 16, 512), .rows = 32, .fewest_rows = 8};
+    }
     int lanes = lanes_of(std::max(work.widest, facts(node.inputs[0]->type).size));
     // Keep the pending sums within the registers.
     const int words = window_.height * work.channels *

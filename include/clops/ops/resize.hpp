@@ -28,6 +28,11 @@ class ResizeOperation : public Spatial {
 
   void infer(Node& node) const override { infer_sampled(node, size_); }
 
+  /// A GPU's time goes on each byte's address, and the channels of a pixel can share one.
+  [[nodiscard]] bool by_pixel(const Node& node, bool gpu) const override {
+    return gpu && !nearest_ && facts(node.inputs[0]->type).size == 1;
+  }
+
   [[nodiscard]] Tile tile(const Workload& work, const Node& node) const override {
     if (!work.gpu) return {.columns = 32, .rows = 64, .fewest_rows = 8};
     const int lanes = std::min(lanes_of(work.widest), work.channels == 1 ? 8

@@ -45,7 +45,6 @@ class WarpOperation : public Spatial {
         nearest_(std::is_same_v<Mode, Nearest>),
         coordinates_(&stage_of<Coordinates<M, Mode>>),
         floating_(&stage_of<Coordinates<Mapping::ByPerspective, Mode>>) {
-    by_pixel = true;
     priority = 2;
   }
 
@@ -64,6 +63,8 @@ class WarpOperation : public Spatial {
     }
     infer_sampled(node, size);
   }
+
+  [[nodiscard]] bool by_pixel(const Node& /*node*/, bool /*gpu*/) const override { return true; }
 
   [[nodiscard]] Tile tile(const Workload& work, const Node& node) const override {
     if (!work.gpu) return {.columns = 8, .rows = 64, .fewest_rows = 16};
