@@ -22,6 +22,7 @@ typedef struct {
   Index z[4];       // the plane
   Index left, top;  // the work-group's tile
   int count;        // the lanes that exist
+  int ahead;        // how many rows down this column's next load will be, if that is known
   bool whole;       // whether a vector load may be used
 } At;
 

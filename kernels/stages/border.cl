@@ -39,6 +39,16 @@ INLINE void SELF(gather)(ENV, At at, V(int) columns, V(int) lines, V(T) out[CHAN
 #endif
 }
 
+// Whether `pairs` may read the pixels from `first` to `last`, each with the next. It needs an input
+// that is just a load of PIXELS.
+#ifdef PIXELS
+INLINE bool SELF(has_pairs)(ENV, int first, int last) { return first >= 0 && last + 2 < IN_WIDTH; }
+INLINE void SELF(pairs)(ENV, At at, V(int) x, V(T) out[][CHANNELS]) { PIXELS(pairs)(env, at, x, out); }
+#else
+INLINE bool SELF(has_pairs)(ENV, int first, int last) { return false; }
+INLINE void SELF(pairs)(ENV, At at, V(int) x, V(T) out[][CHANNELS]) {}
+#endif
+
 INLINE bool SELF(exists)(int line) { return !CONSTANT || line >= 0; }
 
 // Whether `run` may read every vector from position `first` to position `last`.

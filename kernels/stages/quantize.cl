@@ -11,10 +11,10 @@ INLINE V(float) SELF(apply)(ENV, V(T) q, V(float) scale) {
 
 #elif STEPS
 
-// From a real that is already divided by the scale, and is no NaN.
+// From a real that is already divided by the scale, and is under 2^22.
 INLINE V(T) SELF(apply)(ENV, V(float) steps) {
-  const V(float) low = (float)(LOWEST(T) - ZERO_POINT), high = (float)(HIGHEST(T) - ZERO_POINT);
-  return TO(T, NEAREST_BITS(FLOAT_BETWEEN(steps, low, high)) + ZERO_POINT);
+  const V(int) q = NEAREST_BITS(steps) + (ZERO_POINT - as_int(12582912.0f));
+  return TO(T, BETWEEN(q, SPLAT(int, LOWEST(T)), SPLAT(int, HIGHEST(T))));
 }
 
 #else

@@ -5,30 +5,44 @@ R"CL(
 // each input axis, in fixed point. A column's taps are found once, and an input row that is already
 // resized serves all the output rows that need it.
 
-#if BILINEAR
-#define TAPS 2
-#define Line V(float)
-#else
-#define TAPS 1
-#define Line V(T)
-#endif
-
-// Up to this many vectors, shuffling a CPU's bytes out of them beats loading the bytes one by one.
+// Up to this many vectors, shuffling a CPU's bytes out of them beats gathering them.
 #define SHUFFLES (!GPU && BITS(T) == 8 && LANES == 16)
-#define MOST_VECTORS 10
+#define MOST_VECTORS (CHANNELS > 2 ? 2 : 10)
+
+// An element of a resized row is a Line, and one between two of them is BLEND(a, b, weight).
+#if NEAREST
+#define TAPS 1
+#define Line T
+#elif SHUFFLES && !IS_FLOAT(OUT)
+// In 128ths, which is close enough for bytes, a CPU does twice as many at once.
+#define TAPS 2
+#define Line short
+#define WEIGHT(fraction) TO(short, (fraction) * 32768.0f)
+#define TO_LINE(v) (TO(short, v) << (short)7)
+#define BLEND(a, b, weight) ((a) + times_q15((b) - (a), weight))
+#define FROM_LINE(v) TO(OUT, TRUNCATE ? (v) / (short)128 : (v) + (short)64 >> (short)7)
+#else
+#define TAPS 2
+#define Line float
+#define WEIGHT(fraction) (fraction)
+#define TO_LINE(v) TO(float, v)
+#define BLEND LERP
+#define FROM_LINE(v) ROUND_TO(OUT, v)
+#endif
 
 // The top 24 bits of a position's fraction, so that a whole position gives exactly 0.
 #define FRACTION(position) ((float)((uint)(position) >> 8) * 0x1p-24f)
 
 typedef struct {
   V(int) columns[TAPS];
-  V(float) fraction;
-  Line lines[TAPS][CHANNELS];  // input rows y and y + 1, resized
+  V(Line) weight;
+  V(Line) lines[TAPS][CHANNELS];  // input rows y and y + 1, resized
 #if SHUFFLES
   uchar16 picks[TAPS];  // each tap, counted from `first`
 #endif
   int first, vectors;  // the vectors that hold all the taps; none if they must be gathered
   int y;
+  bool paired;  // each pixel's taps can be gathered together
 } SELF(State);
 
 INLINE void SELF(open)(ENV, At at, SELF(State) *state) {
@@ -40,32 +54,35 @@ INLINE void SELF(open)(ENV, At at, SELF(State) *state) {
   const V(int) x = BY_LANE(int, SOURCE_PIXEL);
   const V(int) channel = AS(int, position - pixel * (uint)STEP);
   EACH(i, TAPS) state->columns[i] = IN(columns)(env, x + i, channel);
-  state->fraction = BY_LANE(float, SOURCE_FRACTION);
-  state->y = INT_MIN;
-
-#if SHUFFLES
-  const V(int) *taps = state->columns;
-  const V(int) low = LESSER(taps[0], taps[TAPS - 1]), high = GREATER(taps[0], taps[TAPS - 1]);
-  int first = INT_MAX, last = 0;
-  EACH(i, LANES) first = min(first, ((int *)&low)[i]), last = max(last, ((int *)&high)[i]);
-  const int vectors = min((last - first) / LANES + 1, MOST_VECTORS + 1);
-  // At the end of a row, the vectors end with the last tap instead.
-  if (!IN(holds)(env, first, first + (vectors - 1) * LANES)) {
-    first = min(first, last + 1 - vectors * LANES);
-  }
-  EACH(i, TAPS) state->picks[i] = TO(uchar, taps[i] - first);
-  const bool usable = vectors <= MOST_VECTORS;
-#else
-  const int first = 2 * at.x, vectors = 2;
-  const bool usable = HALVES;
+#if BILINEAR
+  state->weight = WEIGHT(BY_LANE(float, SOURCE_FRACTION));
 #endif
-  state->first = first;
-  state->vectors = usable && IN(holds)(env, first, first + (vectors - 1) * LANES) ? vectors : 0;
+  state->y = INT_MIN;
+  state->paired = IN(has_pairs)(env, x.s0, ((const int *)&x)[LANES - 1]);
+
+  int first = 2 * at.x, vectors = HALVES ? 2 : MOST_VECTORS + 1;
+#if SHUFFLES
+  if (!HALVES) {
+    const V(int) *taps = state->columns;
+    const V(int) low = LESSER(taps[0], taps[TAPS - 1]), high = GREATER(taps[0], taps[TAPS - 1]);
+    int last = 0;
+    first = INT_MAX;
+    EACH(i, LANES) first = min(first, ((int *)&low)[i]), last = max(last, ((int *)&high)[i]);
+    vectors = min((last - first) / LANES + 1, vectors);
+    // At the end of a row, the vectors end with the last tap instead.
+    if (!IN(holds)(env, first, first + (vectors - 1) * LANES)) {
+      first = min(first, last + 1 - vectors * LANES);
+    }
+    EACH(i, TAPS) state->picks[i] = TO(uchar, taps[i] - first);
+  }
+#endif
+  const bool held = IN(holds)(env, first, first + (vectors - 1) * LANES);
+  state->first = first, state->vectors = held && vectors <= MOST_VECTORS ? vectors : 0;
 }
 
-INLINE void SELF(blend)(V(T) taps[TAPS][CHANNELS], const SELF(State) *state, Line out[CHANNELS]) {
+INLINE void SELF(blend)(V(T) taps[TAPS][CHANNELS], const SELF(State) *state, V(Line) out[CHANNELS]) {
 #if BILINEAR
-  EACH(k, CHANNELS) out[k] = LERP(TO(float, taps[0][k]), TO(float, taps[1][k]), state->fraction);
+  EACH(k, CHANNELS) out[k] = BLEND(TO_LINE(taps[0][k]), TO_LINE(taps[1][k]), state->weight);
 #else
   EACH(k, CHANNELS) out[k] = taps[0][k];
 #endif
@@ -73,25 +90,29 @@ INLINE void SELF(blend)(V(T) taps[TAPS][CHANNELS], const SELF(State) *state, Lin
 
 // The taps on a line, out of the vectors that hold them.
 INLINE void SELF(pick)(ENV, At at, int line, const SELF(State) *state, V(T) taps[TAPS][CHANNELS]) {
-  V(T) a[CHANNELS];
+  V(T) a[CHANNELS], b[CHANNELS];
 #if SHUFFLES
-  EACH(i, TAPS) EACH(k, CHANNELS) taps[i][k] = 0;
-  LOOP(v, state->vectors) {
-    IN(run)(env, at, state->first + v * LANES, line, a);
-    EACH(i, TAPS) EACH(k, CHANNELS) {
-      taps[i][k] |= AS(T, pick_bytes(AS(uchar, a[k]), state->picks[i] - (uchar)(v * LANES)));
+  if (!HALVES) {
+    uchar16 picks[TAPS];
+    EACH(i, TAPS) picks[i] = state->picks[i];
+    EACH(i, TAPS) EACH(k, CHANNELS) taps[i][k] = 0;
+    LOOP(v, state->vectors) {
+      IN(run)(env, at, state->first + v * LANES, line, a);
+      EACH(i, TAPS) {
+        EACH(k, CHANNELS) taps[i][k] |= AS(T, pick_bytes(AS(uchar, a[k]), picks[i]));
+        picks[i] -= (uchar)LANES;
+      }
     }
+    return;
   }
-#else
+#endif
   // The width HALVES, so the taps are the even and the odd elements of two vectors.
-  V(T) b[CHANNELS];
   IN(run)(env, at, state->first, line, a);
   IN(run)(env, at, state->first + LANES, line, b);
   EACH(i, TAPS) EACH(k, CHANNELS) {
     const bool odd = BILINEAR ? i : START_X >> 32;
     taps[i][k] = odd ? (V(T))(a[k].odd, b[k].odd) : (V(T))(a[k].even, b[k].even);
   }
-#endif
 }
 
 // Resizes input rows y + from, up to y + TAPS - 1, into the state's lines.
@@ -106,6 +127,12 @@ INLINE void SELF(resize)(ENV, At at, int y, int from, SELF(State) *state) {
       SELF(pick)(env, at, lines[j], state, taps);
       SELF(blend)(taps, state, state->lines[j]);
     }
+  } else if (BILINEAR && IN(has_pairs)(env, 0, 0) && state->paired && exist) {
+    EACH_LINE(j) {
+      at.y = lines[j];
+      IN(pairs)(env, at, state->columns[0], taps);
+      SELF(blend)(taps, state, state->lines[j]);
+    }
   } else {
     EACH_LINE(j) {
       at.y = lines[j];
@@ -118,6 +145,7 @@ INLINE void SELF(resize)(ENV, At at, int y, int from, SELF(State) *state) {
 INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
   const long position = START_Y + FIXED_TIMES(at.y, PITCH_Y, REST_Y);
   const int y = position >> 32;
+  at.ahead = (int)(position + PITCH_Y >> 32) - y;
   const bool shares = PITCH_Y >> 32 < TAPS;  // whether two output rows can need one input row
   if (BILINEAR && shares && y == state->y + 1) {
     EACH(k, CHANNELS) state->lines[0][k] = state->lines[TAPS - 1][k];
@@ -128,7 +156,8 @@ INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
   state->y = y;
   EACH(k, CHANNELS) {
 #if BILINEAR
-    out[k] = ROUND_TO(OUT, LERP(state->lines[0][k], state->lines[1][k], FRACTION(position)));
+    const V(Line) weight = WEIGHT((V(float))(FRACTION(position)));
+    out[k] = FROM_LINE(BLEND(state->lines[0][k], state->lines[1][k], weight));
 #else
     out[k] = state->lines[0][k];
 #endif

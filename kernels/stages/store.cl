@@ -5,7 +5,8 @@ R"CL(
 // RIM_X positions and RIM_Y rows untouched on every side.
 //
 // A GPU pays for each partly written sector, so a STAGED tile is collected in local memory and
-// written as aligned vectors, wherever its rows begin.
+// written as aligned vectors, wherever its rows begin. A CPU STREAMS an output that its cache cannot
+// keep.
 
 #define LINES (INTERLEAVED ? 1 : CHANNELS)
 #define SPREAD (INTERLEAVED ? CHANNELS : 1)
@@ -84,7 +85,12 @@ INLINE void SELF(put)(ENV, At at, const V(T) value[CHANNELS]) {
       *(global Bundle(T) *)to = SELF(bundle)(value, k);
 #else
       DECLARE_UNALIGNED(Unaligned, V(T));
-      ((global Unaligned *)to)->value = SELF(vector)(value, k);
+      const V(T) vector = SELF(vector)(value, k);
+      if (STREAMS && sizeof vector >= 16 && (size_t)to % 16 == 0) {
+        EACH(i, sizeof vector / 16) stream((global uint4 *)to + i, ((const uint4 *)&vector)[i]);
+      } else {
+        ((global Unaligned *)to)->value = vector;
+      }
 #endif
     }
     return;
@@ -98,7 +104,9 @@ INLINE void SELF(put)(ENV, At at, const V(T) value[CHANNELS]) {
   }
 }
 
-INLINE void SELF(flush)(ENV, At at) {}
+INLINE void SELF(flush)(ENV, At at) {
+  if (STREAMS) streamed();
+}
 
 #endif
 #ifdef __cplusplus

@@ -58,7 +58,9 @@ INLINE V(OUT) SELF(divide)(ENV, Sum sum) {
   if (!TRUNCATE) sum += (SUM)(divisor / 2);
 #if defined(WEIGHTS) || BITS(SUM) == 64
   // Half up is the floor of the biased sum.
-  Sum q = (sum < zero ? sum - (SUM)(TRUNCATE ? 0 : divisor - 1) : sum) / divisor;
+  Sum q = !TRUNCATE && popcount(divisor) == 1
+      ? sum >> (SUM)popcount(divisor - 1)
+      : (sum < zero ? sum - (SUM)(TRUNCATE ? 0 : divisor - 1) : sum) / divisor;
 #else
   // No device divides by a variable quickly. The estimate is at most 1 off while it fits in OUT.
   const Sum negative = TRUNCATE ? sum < zero : zero, size = negative ? -sum : sum;

@@ -83,7 +83,8 @@ struct Output {
 Output output_of(const Job& job, std::size_t inputs) {
   if (job.op == "preprocess") return {.error = 0x1p-9};  // a step of f16 from 2 to 4
   if (job.type == "f32" || job.op == "scale") return {};
-  if (job.type == "u8") return {0, 255, job.op == "perspective" ? 1 : 0.501};
+  if (job.type == "u8")
+    return {0, 255, job.op == "perspective" || job.op == "bilinear" ? 1 : 0.501};
   const auto [scale, zero_point] = quantization_of(inputs);
   return {double{scale} * -zero_point, double{scale} * (255 - zero_point), 0.501 * scale};
 }

@@ -138,16 +138,23 @@ NodePtr values(NodePtr node, const Q& quantization) {
   return converted<To, ValueOf<T, Q>, Policies...>(std::move(node));
 }
 
-/// If `real` only dequantizes, by one scale: the same divided by `scale`, at no further cost.
-inline NodePtr in_steps(const Node& real, float scale) {
-  const auto is = [&](const auto&... stages) { return ((real.stage == &stages) || ...); };
-  if (!is(stage_of<Dequantize<u8>>, stage_of<Dequantize<s8>>, stage_of<Dequantize<s16>>,
-          stage_of<Dequantize<f32>>) ||
-      real.inputs[1]->kind != Node::Kind::Pointwise) {
+/// If `real` only dequantizes, or adds, subtracts or compares values that do: the same divided by
+/// `scale`, which then costs nothing. There is none unless it is sure to be under `bound`.
+inline NodePtr in_steps(const Node& real, float scale, float bound) {
+  constexpr int deepest = 8;
+  if (real.kind != Node::Kind::Pointwise || real.type != DType::F32 || real.depth > deepest)
     return {};
+  const std::string_view name = real.stage->name;
+  if (name == "add" || name == "sub" || name == "max" || name == "min") {
+    NodePtr a = in_steps(*real.inputs[0], scale, bound / 2);
+    NodePtr b = a ? in_steps(*real.inputs[1], scale, bound / 2) : NodePtr{};
+    return b ? pointwise(*real.stage, DType::F32, std::move(a), std::move(b)) : NodePtr{};
   }
-  const float from = std::bit_cast<float>(static_cast<int>(real.inputs[1]->argument.bits));
-  const float ratio = std::min(from / scale, std::numeric_limits<float>::max());
+  if (real.stage->kernel.name != "quantize" || real.inputs[1]->kind != Node::Kind::Pointwise)
+    return {};
+  const float ratio = std::bit_cast<float>(static_cast<int>(real.inputs[1]->argument.bits)) / scale;
+  const float most_steps = facts(real.inputs[0]->type).size == 1 ? 0x1p8F : 0x1p15F;
+  if (ratio * most_steps >= bound) return {};
   return pointwise(*real.stage, DType::F32, real.inputs[0], scalar(ratio), real.argument);
 }
 
@@ -161,7 +168,7 @@ NodePtr stored(NodePtr node, const QFrom& from, const QTo& to, const Shape& shap
     const Argument zero_point{"ZERO_POINT", to.zero_point};
     node = values<f32, From>(std::move(node), from);
     if constexpr (!std::is_same_v<QTo, PerChannel>) {
-      if (NodePtr steps = in_steps(*node, to.scale)) {
+      if (NodePtr steps = in_steps(*node, to.scale, 0x1p21F)) {
         return pointwise(stage_of<Requantize<To>>, dtype<To>, std::move(steps), {}, zero_point);
       }
     }

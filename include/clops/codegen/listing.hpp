@@ -67,6 +67,7 @@ class Listing : public Counted {
                    .role = role,
                    .type = type,
                    .lanes = static_cast<u16>(lanes)});
+    mix(reinterpret_cast<std::uintptr_t>(stage));
     return last();
   }
 
@@ -112,18 +113,11 @@ class Listing : public Counted {
     if (arguments.size() % 8 != 0) pass(0, 4);
   }
 
-  /// Listings with equal keys have equal sources.
-  [[nodiscard]] std::string key() const {
-    static_assert(std::has_unique_object_representations_v<Instance> &&
-                  std::has_unique_object_representations_v<Setting>);
-    const std::size_t head = instances.size() * sizeof(Instance);
-    const std::size_t tail = settings.size() * sizeof(Setting);
-    std::string bytes;
-    bytes.reserve(head + tail);
-    bytes.append(reinterpret_cast<const char*>(instances.begin()), head);
-    bytes.append(reinterpret_cast<const char*>(settings.begin()), tail);
-    return bytes;
+  /// Listings with equal keys have equal sources, and equal hashes.
+  [[nodiscard]] std::array<std::string_view, 2> key() const {
+    return {bytes_of(instances), bytes_of(settings)};
   }
+  [[nodiscard]] std::size_t hash() const { return static_cast<std::size_t>(hash_ >> 32U); }
 
   List<Instance> instances;  // the first is the frame, whose settings all the others see
   List<Setting> settings;
@@ -135,6 +129,15 @@ class Listing : public Counted {
  private:
   CLOPS_OUTLINE void add(const char* name, Setting::Kind kind, s64 value) {
     settings.add({name, kind, value});
+    mix(static_cast<std::uint64_t>(value));
+  }
+
+  void mix(std::uint64_t bits) { hash_ = (hash_ + bits + 1) * 0x9e3779b97f4a7c15U; }
+
+  template <class T>
+  static std::string_view bytes_of(const List<T>& list) {
+    static_assert(std::has_unique_object_representations_v<T>);
+    return {reinterpret_cast<const char*>(list.begin()), list.size() * sizeof(T)};
   }
 
   /// The low `bytes` of a number, which come first: hosts and devices are little-endian.
@@ -144,6 +147,7 @@ class Listing : public Counted {
   }
 
   Extents extents_;
+  std::uint64_t hash_ = 0;
 };
 
 }  // namespace detail

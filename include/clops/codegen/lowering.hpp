@@ -64,6 +64,7 @@ class Lowering {
     const Joined joined = join(fusion_.items[item.inputs[0]].scope, item.inputs[0], lanes, aligned);
     listing.open(spatial.border, lanes);
     listing.link("IN", joined.instance);
+    if (has_pixel_words(fusion_.items[item.inputs[0]])) listing.link("PIXELS", joined.instance - 1);
     listing.constant("MARGIN", joined.margin);
     listing.extent({"IN_WIDTH", static_cast<int>(input.shape.padded()[spatial.axes.w])});
     listing.extent({"IN_HEIGHT", static_cast<int>(input.shape.padded()[spatial.axes.h])});
@@ -145,6 +146,13 @@ class Lowering {
     return leaf.storage->memory == fusion_.output.node->storage->memory;
   }
 
+  /// Whether a CPU gathers a leaf's colour pixels as words, and not byte by byte.
+  [[nodiscard]] bool has_pixel_words(const Item& item) const {
+    return !target.gpu && item.scope != 0 && item.node->kind == Node::Kind::Leaf &&
+           facts(item.node->type).size == 1 && frame.channels > 2 && item.domain[frame.x] > 1 &&
+           frame.access(item, tile.lanes).interleaved;
+  }
+
   /// Returns the margin that the load needs.
   int emit_load(const Item& item, int lanes, bool aligned) {
     const Access access = frame.access(item, lanes);
@@ -159,6 +167,7 @@ class Lowering {
     listing.constant("BROADCAST", access.broadcast);
     listing.constant("ALIGNED", aligned);
     listing.constant("SKEWED", skewed);
+    listing.constant("PIXEL_WORDS", has_pixel_words(item));
     return skewed ? 4 : 0;
   }
 
@@ -237,6 +246,9 @@ class Lowering {
                      moves_words(out, access, tile.lanes) && is_aligned(out, access, tile.lanes));
     listing.constant("STAGED", stage_bytes > 0);
     if (stage_bytes > 0) listing.shared("STAGE", stage_bytes);
+    const s64 bytes = out.node->shape.count() * facts(out.node->type).size;
+    const bool streams = !target.gpu && !in_place_ && bytes > target.cache_bytes / 2;
+    listing.extent({"STREAMS", streams ? 1 : 0}, target.gpu);
     index("RIM_X", rim.x * frame.step, !rim);
     index("RIM_Y", rim.y, !rim);
     return listing.last();

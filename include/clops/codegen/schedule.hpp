@@ -15,6 +15,7 @@ struct Target {
   int max_group = 1;
   int compute_units = 1;
   s64 local_bytes = 0;
+  s64 cache_bytes = 0;
   std::size_t argument_bytes = 0;
 };
 

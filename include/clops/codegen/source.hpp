@@ -85,7 +85,7 @@ typedef struct {
 
     if (id == 0) {
       // The frame's macros are for every stage, so they stay defined.
-      static constexpr Kernel common[] = {registry.at("lanes"), registry.at("bytes"),
+      static constexpr Kernel common[] = {registry.at("lanes"), registry.at("primitives"),
                                           registry.at("frame")};
       for (const Kernel& kernel : common) write_file(kernel);
       return;

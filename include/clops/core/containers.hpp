@@ -93,7 +93,7 @@ class List {
   T& operator[](std::size_t i) { return elements_[i]; }
   const T& operator[](std::size_t i) const { return elements_[i]; }
 
-  CLOPS_OUTLINE T& add(T element) {
+  T& add(T element) {
     if (size_ == capacity_) reserve(2 * size_ + 1);
     return elements_[size_++] = std::move(element);
   }

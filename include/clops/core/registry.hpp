@@ -63,8 +63,8 @@ inline constexpr Registry registry{std::array{
     detail::embed("lanes", "kernels/lanes.cl",
 #include "../../../kernels/lanes.cl"
     ),
-    detail::embed("bytes", "kernels/bytes.cl",
-#include "../../../kernels/bytes.cl"
+    detail::embed("primitives", "kernels/primitives.cl",
+#include "../../../kernels/primitives.cl"
     ),
     detail::embed("frame", "kernels/frame.cl",
 #include "../../../kernels/frame.cl"

@@ -34,7 +34,7 @@ class ResizeOperation : public Spatial {
   }
 
   [[nodiscard]] Tile tile(const Workload& work, const Node& node) const override {
-    if (!work.gpu) return {.columns = 32, .rows = 64, .fewest_rows = 8};
+    if (!work.gpu) return {.columns = work.channels > 1 ? 64 : 32, .rows = 64, .fewest_rows = 8};
     const int lanes = std::min(lanes_of(work.widest), work.channels == 1 ? 8
                                                       : work.widest == 1 ? 4
                                                                          : 2);

@@ -89,7 +89,7 @@ constexpr SumRange with_rounding(SumRange range, int divisor) {
     range.high = std::max(range.high, -range.low);
     range.low = -range.high - divisor;
   }
-  range.high += divisor;
+  range.high += divisor / 2.0;
   return range;
 }
 

@@ -95,6 +95,8 @@ CLOPS_COLD inline Target describe(cl_device_id device, std::optional<DeviceClass
       .max_group = static_cast<int>(std::bit_floor(std::min<std::size_t>(group, 1024))),
       .compute_units = static_cast<int>(device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
       .local_bytes = static_cast<s64>(device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)),
+      .cache_bytes =
+          static_cast<s64>(device_info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)),
       .argument_bytes = device_info<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE),
   };
 }

@@ -12,7 +12,8 @@
 namespace clops::detail {
 
 struct Program : Counted {
-  std::string key, source;
+  std::array<std::string, 2> key;
+  std::string source;
   cl::Program built;
   cl::Kernel kernel;  // for one-off calls; a plan makes its own
 
@@ -28,26 +29,25 @@ class Programs {
  public:
   /// The result lives as long as the cache.
   const Program& get(const Listing& listing, Queue& queue) {
-    const std::string key = listing.key();
-    Bucket& bucket = buckets_[std::hash<std::string>{}(key) % buckets_.size()];
+    const auto [instances, settings] = listing.key();
+    Bucket& bucket = buckets_[listing.hash() % buckets_.size()];
     {
       const std::lock_guard lock(mutex_);
       for (const Ref<Program>& known : bucket) {
-        if (known->key == key) return *known;
+        if (known->key[0] == instances && known->key[1] == settings) return *known;
       }
     }
-    return add(bucket, key, listing, queue);
+    return add(bucket, listing, queue);
   }
 
  private:
   using Bucket = List<Ref<Program>>;
 
   /// Builds with the lock released, so that other threads keep launching.
-  CLOPS_COLD const Program& add(Bucket& bucket, const std::string& key, const Listing& listing,
-                                Queue& queue) {
+  CLOPS_COLD const Program& add(Bucket& bucket, const Listing& listing, Queue& queue) {
     const auto made = make_ref<Program>();
     Program& program = *made;
-    program.key = key;
+    for (const std::size_t i : {0U, 1U}) program.key[i] = listing.key()[i];
     program.source = SourceWriter::write(listing);
     const char* source = program.source.c_str();
     cl_int code = CL_SUCCESS;

@@ -1,7 +1,7 @@
 #ifdef __cplusplus
 R"CL(
 #endif
-// Primitives on bytes: each has one instruction on some devices, and a portable form beside it.
+// Primitives: each has one instruction on some devices, and a portable form beside it.
 
 #ifdef __NV_CL_C_VERSION
 
@@ -37,12 +37,38 @@ INLINE uint sealed(uint word) { return word; }
 INLINE uchar16 pick_bytes(uchar16 table, uchar16 index) {
 #if defined(__SSSE3__) && defined(__clang__)
   typedef char Bytes __attribute__((vector_size(16)));
-  const uchar16 marked = LESSER(index, (uchar16)(16)) + (uchar16)(0x70);
+  const uchar16 marked = index + LESSER(~index, (uchar16)(0x70));
   return as_uchar16(__builtin_ia32_pshufb128((Bytes)as_char16(table), (Bytes)as_char16(marked)));
 #else
   return index < (uchar16)(16) ? shuffle(table, index) : (uchar16)(0);
 #endif
 }
+
+// a * b / 2^15, rounded half up.
+INLINE short16 times_q15(short16 a, short16 b) {
+#if defined(__AVX2__) && defined(__clang__)
+  typedef short Shorts __attribute__((vector_size(32)));
+  return as_short16(__builtin_ia32_pmulhrsw256((Shorts)a, (Shorts)b));
+#else
+  return CONVERT(short16, CONVERT(int16, a) * CONVERT(int16, b) + 0x4000 >> 15);
+#endif
+}
+
+// A hint that an address, which need not be valid, will soon be read.
+INLINE void foresee(global const void *address) {
+#if defined(__SSE2__) && defined(__clang__)
+  __builtin_prefetch((const char *)(size_t)address);
+#endif
+}
+
+// A store that goes past the cache, and so need not read it first. `streamed` ends a series of them.
+#if defined(__SSE2__) && defined(__clang__)
+INLINE void stream(global uint4 *to, uint4 words) { __builtin_nontemporal_store(words, to); }
+INLINE void streamed(void) { __builtin_ia32_sfence(); }
+#else
+INLINE void stream(global uint4 *to, uint4 words) { *to = words; }
+INLINE void streamed(void) {}
+#endif
 #ifdef __cplusplus
 )CL"
 #endif
