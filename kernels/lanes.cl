@@ -87,6 +87,9 @@ typedef uint uint1;
 // adding 1.5 * 2^23 leaves that integer in the low bits of the mantissa.
 #define NEAREST_BITS(v) AS(int, (v) + 12582912.0f)
 
+// The int at or below each float that is within its range. PoCL's floor is several times slower.
+#define FLOOR_INT(v) (TO(int, v) + (TO(float, TO(int, v)) > (v)))
+
 // Floats to `type`: float, or 16 bits at most that are known to hold them. It obeys TRUNCATE.
 #define ROUND_TO(type, v) \
   (IS_FLOAT(type) ? TO(type, v) : TO(type, TRUNCATE ? TO(int, v) : NEAREST_BITS(v)))
@@ -126,8 +129,9 @@ typedef uint uint1;
 // Bits `bits` to `bits + 31` of two words.
 #define FUNNEL(low, high, bits) ((uint)(upsample((uint)(high), (uint)(low)) >> ((bits) & 31)))
 
-// An lvalue of `type` at an address that is aligned only to its elements.
-#define DECLARE_UNALIGNED(name, type) typedef struct __attribute__((packed)) { type value; } name
+// A struct whose `value` is a `type` at an address that is aligned only to a T.
+#define DECLARE_UNALIGNED(name, type) \
+  typedef struct __attribute__((packed, aligned(sizeof(T)))) { type value; } name
 
 // i * step in 32.32 fixed point, where `rest` holds 32 more bits of the step. The result is less
 // than 2^-31 too small for any i.

@@ -155,6 +155,19 @@ TEST_CASE("a number on either side gives the true result, saturated", "[arithmet
   }
 }
 
+TEST_CASE("a quantized sum is within a step at any ratio of scales", "[arithmetic]") {
+  for (Rig& rig : rigs()) {
+    for (const float scale : {1e-30F, 1e-7F, 3e-5F, 0.004F, 0.1F, 7.0F, 1e30F}) {
+      CAPTURE(scale);
+      const auto a = rig.input(Kind<u8, Plain, Asymmetric>{{0.05F, 120}}, {999});
+      const auto b = rig.input(Kind<u8, Plain, Asymmetric>{{0.07F, 0}}, {999});
+      rig.expect(Kind<s16, Plain, Symmetric>{{scale}}, a.tensor + b.tensor,
+                 reference::arithmetic(Operation::Add, a.values, b.values, format_of<f32>()),
+                 within_a_step);
+    }
+  }
+}
+
 TEST_CASE("quantized arithmetic is within a step", "[arithmetic]") {
   using Bytes = Kind<u8, Plain, Asymmetric>;
   const Kind<s8, Plain, Asymmetric> out{{0.11F, -30}};

@@ -174,5 +174,13 @@ TEST_CASE("Gaussians of any size and sigma", "[filter]") {
   }
 }
 
+TEST_CASE("a filter is seamless across a CPU's wide tiles", "[filter]") {
+  for (Rig& rig : rigs(Cpu)) {
+    const auto [x, values] = rig.input(planes, {1, 5, 17001, 1});
+    rig.expect(planes, gaussian<5>(x), reference::filter(values, reference::gaussian5(), {}, 0),
+               {Rounding::HalfUp});
+  }
+}
+
 }  // namespace
 }  // namespace clops::test

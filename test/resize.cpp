@@ -73,6 +73,8 @@ TEST_CASE("nearest resize", "[resize][oclgrind]") {
 
 TEST_CASE("resize across layouts", "[resize][oclgrind]") {
   check_into<Bilinear>({Both, 3, Odd}, pixels, planes);
+  check_into<Bilinear>({Cpu, 4, Aligned}, Kind<s8, NHWC>{}, Kind<s8, NCHW>{}, Constant{-3});
+  check_into<Nearest>({Cpu, 3, Odd}, pixels, planes);
   check_into<Bilinear>({Gpu, 4, Aligned}, Kind<f32, NCHW>{}, Kind<f32, NHWC>{});
   check_into<Nearest>({Cpu, 6, Odd}, Kind<s16, NCHW>{}, Kind<s16, NHWC>{});
 }

@@ -71,8 +71,8 @@ INLINE void SELF(open)(ENV, At at, SELF(State) *state) {}
 INLINE SELF(Point) SELF(point)(V(float) u, V(float) v) {
   u = FLOAT_BETWEEN(u, SPLAT(float, -0x1p30f), SPLAT(float, 0x1p30f));
   v = FLOAT_BETWEEN(v, SPLAT(float, -0x1p30f), SPLAT(float, 0x1p30f));
-  const V(float) x = floor(u), y = floor(v);
-  SELF(Point) point = {TO(int, x), TO(int, y), u - x, v - y};
+  const V(int) x = FLOOR_INT(u), y = FLOOR_INT(v);
+  SELF(Point) point = {x, y, u - TO(float, x), v - TO(float, y)};
   if (NEAREST) point.x -= point.fx >= 0.5f, point.y -= point.fy >= 0.5f;
   return point;
 }

@@ -45,8 +45,12 @@ INLINE V(OUT) SELF(divide)(ENV, Sum sum) {
 #define SCALED(weight, sum) ((SUM)(weight) * (sum))
 
 INLINE Sum SELF(widen)(const Bundle(T) span[], int first) {
-#define ELEMENT(i) ((const T *)span)[first + 0x##i]
-  return TO(SUM, BY_LANE(T, ELEMENT));
+#if WORDS(T) && HIGHEST(T) == 255 && IS_FLOAT(SUM)
+#define ELEMENT(i) byte_value(((const uint *)span)[(first + 0x##i) / 4], (first + 0x##i) % 4)
+#else
+#define ELEMENT(i) (SUM)((const T *)span)[first + 0x##i]
+#endif
+  return BY_LANE(SUM, ELEMENT);
 }
 
 INLINE V(OUT) SELF(divide)(ENV, Sum sum) {
@@ -54,7 +58,7 @@ INLINE V(OUT) SELF(divide)(ENV, Sum sum) {
   return sum * (1.0f / DIVISOR);
 #else
   const SUM divisor = DIVISOR;
-  const Sum zero = 0, one = 1;
+  const Sum zero = 0;
   if (!TRUNCATE) sum += (SUM)(divisor / 2);
 #if defined(WEIGHTS) || BITS(SUM) == 64
   // Half up is the floor of the biased sum.
@@ -64,9 +68,10 @@ INLINE V(OUT) SELF(divide)(ENV, Sum sum) {
 #else
   // No device divides by a variable quickly. The estimate is at most 1 off while it fits in OUT.
   const Sum negative = TRUNCATE ? sum < zero : zero, size = negative ? -sum : sum;
-  Sum q = TO(SUM, floor(TO(float, size) * (1.0f / divisor)));
+  const V(float) estimate = TO(float, size) * (1.0f / divisor);
+  Sum q = FLOOR_INT(estimate);
   const Sum rest = size - q * divisor;
-  q += rest < zero ? -one : rest >= divisor ? one : zero;
+  q += (rest >> 31) - (divisor - 1 - rest >> 31);
   q = negative ? -q : q;
 #endif
 #if SATURATE && LOWEST(OUT) > LOWEST(SUM)
@@ -144,7 +149,12 @@ INLINE void SELF(slide)(ENV, At at, int y, SELF(State) *state, Sum sums[CHANNELS
 INLINE void SELF(open)(ENV, At at, SELF(State) *state) {
   Sum partial[CHANNELS];
   EACH(j, TAPS_Y - 1) EACH(k, CHANNELS) state->pending[j][k] = 0;
-  REPEAT(j, TAPS_Y - 1) SELF(slide)(env, at, at.y - RADIUS_Y + j, state, partial);
+#if GPU && TAPS_Y <= 5
+  EACH(j, TAPS_Y - 1)
+#else
+  LOOP(j, TAPS_Y - 1)
+#endif
+    SELF(slide)(env, at, at.y - RADIUS_Y + j, state, partial);
 }
 
 INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
@@ -159,17 +169,30 @@ typedef char SELF(State);
 
 INLINE void SELF(open)(ENV, At at, SELF(State) *state) {}
 
+// Adds up the window from position `first` of row `top`. If it is all `inside`, no tap branches.
+INLINE void SELF(fold)(ENV, At at, int first, int top, bool inside, Sum sums[CHANNELS]) {
+  for (int j = 0; j < TAPS_Y; ++j) {
+    for (int i = 0; i < TAPS_X; ++i) {
+      V(T) tap[CHANNELS];
+      if (inside) IN(run)(env, at, first + i * STEP, top + j, tap);
+      else IN(fetch)(env, at, first + i * STEP, IN(line)(env, top + j), false, tap);
+      const SUM weight = SEPARABLE ? WEIGHT(i) * WEIGHT(TAPS_X + j) : WEIGHT(j * TAPS_X + i);
+      EACH(k, CHANNELS) {
+        const Bundle(T) bundle = BUNDLE(T, tap[k]);
+        sums[k] += SCALED(weight, SELF(widen)(&bundle, 0));
+      }
+    }
+  }
+}
+
 INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
   Sum sums[CHANNELS];
   EACH(k, CHANNELS) sums[k] = 0;
-  LOOP(j, TAPS_Y) {
-    const int line = IN(line)(env, at.y - RADIUS_Y + j);
-    LOOP(i, TAPS_X) {
-      const SUM weight = SEPARABLE ? WEIGHT(i) * WEIGHT(TAPS_X + j) : WEIGHT(j * TAPS_X + i);
-      V(T) tap[CHANNELS];
-      IN(fetch)(env, at, at.x + (i - RADIUS_X) * STEP, line, false, tap);
-      EACH(k, CHANNELS) sums[k] += SCALED(weight, TO(SUM, tap[k]));
-    }
+  const int first = at.x - RADIUS_X * STEP, top = at.y - RADIUS_Y;
+  if (IN(holds)(env, first, at.x + RADIUS_X * STEP) && IN(has_lines)(env, top, at.y + RADIUS_Y)) {
+    SELF(fold)(env, at, first, top, true, sums);
+  } else {
+    SELF(fold)(env, at, first, top, false, sums);
   }
   EACH(k, CHANNELS) out[k] = SELF(divide)(env, sums[k]);
 }

@@ -145,7 +145,8 @@ inline NodePtr in_steps(const Node& real, float scale, float bound) {
   if (real.kind != Node::Kind::Pointwise || real.type != DType::F32 || real.depth > deepest)
     return {};
   const std::string_view name = real.stage->name;
-  if (name == "add" || name == "sub" || name == "max" || name == "min") {
+  const bool scales_through = name == "add" || name == "sub" || name == "max" || name == "min";
+  if (scales_through && real.stage->kernel.name == "arithmetic") {
     NodePtr a = in_steps(*real.inputs[0], scale, bound / 2);
     NodePtr b = a ? in_steps(*real.inputs[1], scale, bound / 2) : NodePtr{};
     return b ? pointwise(*real.stage, DType::F32, std::move(a), std::move(b)) : NodePtr{};

@@ -45,7 +45,11 @@ struct Tile {
 /// As many lanes as make one 16-byte access, a GPU's widest.
 constexpr int lanes_of(int element_bytes) { return 16 / element_bytes; }
 
-inline Tile pointwise_tile(const Workload& work, const Frame& frame) {
+inline Tile pointwise_tile(const Workload& work, const Frame& frame, bool transposes) {
+  // A narrow, tall tile uses all of each cache line that it gathers from.
+  if (transposes && !work.gpu) return {.columns = 4, .rows = 256, .fewest_rows = 16};
+  if (transposes)
+    return {.lanes = lanes_of(work.widest), .group = 256, .group_x = 4, .unroll = true};
   Tile tile = work.gpu ? Tile{.lanes = lanes_of(work.widest), .group = 256, .unroll = true}
                        : Tile{.columns = 2048};
   if (frame.y >= 0 && frame.run < 64) {
@@ -63,13 +67,16 @@ inline Tile pointwise_tile(const Workload& work, const Frame& frame) {
 
 inline Tile choose_tile(const Fusion& fusion, const Frame& frame, const Target& target) {
   Workload work{target.gpu, frame.channels, facts(fusion.output.node->type).size};
+  bool transposes = false;
   for (const Item& item : fusion.items) {
     if (item.node->kind == Node::Kind::Leaf && item.scope == 0 && item.strides[frame.x] != 0) {
       work.widest = std::max(work.widest, facts(item.node->type).size);
+      transposes = transposes || (frame.y >= 0 && item.strides[frame.y] == 1 &&
+                                  item.strides[frame.x] > few_channels);
     }
   }
   Tile tile = frame.leader != nullptr ? frame.leader->spatial->tile(work, *frame.leader)
-                                      : pointwise_tile(work, frame);
+                                      : pointwise_tile(work, frame, transposes);
   tile.group = std::min(tile.group, target.max_group);
   if (!tile.unroll) {
     // A small output needs short columns to occupy the device.

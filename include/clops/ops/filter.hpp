@@ -142,9 +142,11 @@ class WindowOperation : public Spatial {
                       (facts(sum_).size == 8 ? 4
                        : window_.pairs       ? 1
                                              : 2);
-    while (lanes > 4 && lanes * words > 128) lanes /= 2;
+    while (slides() && lanes > 4 && lanes * words > 128) lanes /= 2;
+    // Many rows side by side in a group share what a large window reads.
+    if (!slides()) return {.lanes = lanes, .group = 256, .group_x = 16, .unroll = true};
     const bool small = window_.width <= 5 && window_.height <= 5;
-    return {.lanes = lanes, .rows = small ? 4 : slides() ? 16 : 1, .group = 128, .unroll = small};
+    return {.lanes = lanes, .rows = small ? 4 : 16, .group = 128, .unroll = small};
   }
 
   void emit(Lowering& kernel, const Item& item) const override {
@@ -152,7 +154,8 @@ class WindowOperation : public Spatial {
     const s64 step = kernel.frame.step;
     const bool spans = kernel.target.gpu && slides() && step <= few_channels;
     Listing& listing = kernel.listing;
-    const int input = kernel.bordered_input(item, lanes, spans || step % lanes == 0);
+    const int input =
+        kernel.bordered_input(item, lanes, spans || step % lanes == 0 || window_.width == 1);
     listing.open(item.node->stage, lanes, Instance::Role::Spatial, item.node->type);
     listing.link("IN", input);
     listing.constant("SLIDES", slides());
