@@ -174,6 +174,11 @@ TEST_CASE("Gaussians of any size and sigma", "[filter]") {
   }
 }
 
+TEST_CASE("a Gaussian with no size reaches three sigmas", "[filter]") {
+  const TensorInfo<u8, NHWC> image({1, 20, 30, 1});
+  CHECK(gaussian(image, {.sigma = 1.2}, Undefined{}).valid_region() == Region{4, 4, 22, 12});
+}
+
 TEST_CASE("a filter is seamless across a CPU's wide tiles", "[filter]") {
   for (Rig& rig : rigs(Cpu)) {
     const auto [x, values] = rig.input(planes, {1, 5, 17001, 1});

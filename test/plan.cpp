@@ -118,6 +118,21 @@ TEST_CASE("a plan keeps its tensors, tables and temporaries", "[plan][sanitize]"
   expect_values(out, expected(33), {Rounding::HalfUp});
 }
 
+TEST_CASE("the views of a tensor follow it to its replacement", "[plan][sanitize]") {
+  using Bytes = std::vector<u8>;
+  const Context context = shared_context();
+  const auto frames = context.upload<u8>(Bytes{10, 20, 30, 110, 130, 150}, {2, 3});
+  const auto x = frames.slice(0, 0, 1);
+  const auto y = frames.slice(0, 1, 2);
+  const Tensor<u8> out(context, x.shape());
+  const Plan plan = prepare(out, x - x.slice(1, 0, 1));
+  plan.run({{x, y}});
+  CHECK(out.download() == Bytes{0, 20, 40});
+  // A view is known by what it sees, and its own binding comes first.
+  plan.run({{x, y}, {x.slice(1, 0, 1), x.slice(1, 0, 1)}});
+  CHECK(out.download() == Bytes{100, 120, 140});
+}
+
 TEST_CASE("a plan refuses a binding that does not fit", "[plan][sanitize]") {
   Rig rig;
   const auto a = rig.input(bytes, {5, 37}).tensor;
@@ -131,7 +146,8 @@ TEST_CASE("a plan refuses a binding that does not fit", "[plan][sanitize]") {
   refused(fixed, {a, Tensor<u8>(rig.context, {5, 37})}, "with strides 37x1 cannot replace");
   refused(fixed, {a, Tensor<u8>(rig.context, {185})}, "another rank");
   refused(fixed, {a, Tensor<u8>(fresh_context(), {5, 37})}, "a different context");
-  refused(fixed, {a.slice(0, 0, 5), b}, "not in the plan");
+  refused(fixed, {rig.input(bytes, {5, 37}).tensor, b}, "not in the plan");
+  refused(prepare(out, a - a.slice(0, 1, 2)), {a, b}, "bind that view too");
   refused(prepare(out, a - b, Extents::Arguments), {a, a.slice(0, 0, 4)}, "do not broadcast");
   CHECK_THROWS_WITH(fixed.run({{a, b}, {a, b}}), CLOPS_CONTAINS("an earlier binding replaces"));
   CHECK_THROWS_WITH(fixed.source(1), CLOPS_CONTAINS("no kernel 1 of 1"));

@@ -71,6 +71,10 @@ TEST_CASE("slices, crops and other views share their tensor's elements", "[views
   CHECK(image.slice(2, 0, 4, 3).slice(-1, 1, 2).download() == Bytes{1, 7, 9, 15, 17, 23});
   CHECK(image.with_view<Plain>({{2, 3}, {1, -8}, 16}).download() == Bytes{16, 8, 0, 17, 9, 1});
   CHECK(image.with_view<Plain>({{2, 3}, {0, 1}, 5}).download() == Bytes{5, 6, 7, 5, 6, 7});
+  CHECK(image.slice(1, 2, 3).slice(2, 2, 4).flip(3).download() == Bytes{21, 20, 23, 22});
+  CHECK(image.slice(1, 2, 3).reshape<Plain>({2, 4}).slice(1, 0, 1).download() == Bytes{16, 20});
+  CHECK_THROWS_WITH(image.flip(1).reshape<Plain>({24}), CLOPS_CONTAINS("not dense"));
+  CHECK_THROWS_WITH(image.reshape<Plain>({23}), CLOPS_CONTAINS("as many elements"));
 
   const auto middle = image.crop({.x = 1, .y = 1, .width = 1, .height = 2});
   CHECK(middle.size() == Size{1, 2});

@@ -227,6 +227,12 @@ std::optional<Command> parse_command_line(int argc, const char* const* argv) {
         app.get_subcommands([&](const CLI::App* step) { return step->get_name() == argv[1]; });
     std::cout << (named.empty() ? app.help() : named[0]->help("clops-image IN OUT"));
     return std::nullopt;
+  } catch (const CLI::ExtrasError&) {
+    std::string steps;
+    for (const CLI::App* step : app.get_subcommands({})) steps += " " + step->get_name();
+    throw UsageError(
+        "\"" + app.remaining(true).at(0) +
+        "\" was not expected; after IN and OUT come steps with their options:" + steps);
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }

@@ -52,7 +52,9 @@ void check_fits(const Image& image, const std::string& format, Type widest) {
                              "; write .npy, or scale to 0..255 and end with cast --type u8");
   }
   if (image.bytes.empty()) refuse(format + " cannot hold an empty image");
-  if (image.channels > 4) refuse(format + " cannot hold over 4 channels");
+  if (image.channels > 4)
+    refuse(format + " cannot hold over 4 channels, and as HWC this image has " +
+           std::to_string(image.channels));
   // stb counts bytes in an int, and its buffers grow by doubling.
   if (image.bytes.size() + static_cast<std::size_t>(image.size.height) > (1U << 29U)) {
     refuse("the image is over the limit of 512 MiB for " + format);

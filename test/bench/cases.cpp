@@ -105,6 +105,7 @@ std::vector<Case> all_cases() {
       {"add u8 1080p c3", {"add", "u8", hd, 3}, adding<u8>, quick},
       {"scale u8 to f32 4K c3", {"scale", "u8", k4, 3}, casting},
       {"NHWC to NCHW u8 8K c3", {"split", "u8", k8, 3}, splitting},
+      {"NHWC to NCHW u8 16x224x224x32", {"split", "u8", small, 32, 16}, splitting},
 
       {"bilinear u8 c1 8K to 4K", {"bilinear", "u8", k8, 1, 1, k4}, resizing<Bilinear, u8>},
       {"bilinear u8 c1 8K to 4K odd", {"bilinear", "u8", odd, 1, 1, {3839, 2159}, 2}, resizing<Bilinear, u8>},

@@ -292,6 +292,7 @@ class Faults(Case):
         for steps, cause in {
             "sharpen": "sharpen",
             "resize": "--size",
+            "blur --size 3": "blur",
             "resize --size 3": "WxH",
             "resize --size 0x5": "WxH",
             "resize --size -3x5": "WxH",

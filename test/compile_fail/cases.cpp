@@ -69,6 +69,8 @@ void attempt(const Context& context, Size size) {
   use(gaussian<3, f32>(cast<s32>(pixels)));
 #elif CASE == __LINE__  // gaussian<Side> is 3 or 5
   use(gaussian<7>(pixels));
+#elif CASE == __LINE__  // use tensor.assign(x)
+  Tensor<u8>(Context{}, {1}) = cast<u8>(matrix);
 #elif CASE == __LINE__  // no_kernel_has_this_name
   use(registry.at("misspelt"));
 #endif

@@ -186,6 +186,24 @@ CLOPS_OUTLINE inline NodePtr leaf(DType type, const View& view, Ref<const Storag
   return node;
 }
 
+/// The part of its memory that a tensor with elements reaches.
+CLOPS_OUTLINE inline Interval bytes_of(const Node& tensor) {
+  const Interval used = reach(tensor.view);
+  const int size = facts(tensor.type).size;
+  return {tensor.storage->origin + used.begin * size, tensor.storage->origin + used.end * size};
+}
+
+/// False only if the two nodes are not tensors with a byte in common.
+inline bool may_overlap(const Node& a, const Node& b) {
+  if (!a.storage || !b.storage || a.storage->memory == nullptr ||
+      a.storage->memory != b.storage->memory || a.shape.count() == 0 || b.shape.count() == 0) {
+    return false;
+  }
+  const Interval first = bytes_of(a);
+  const Interval second = bytes_of(b);
+  return first.begin < second.end && second.begin < first.end;
+}
+
 /// Constants that the runtime uploads when a kernel needs them.
 inline Ref<const Storage> table(const void* data, std::size_t bytes) {
   auto storage = make_ref<Storage>();

@@ -49,23 +49,13 @@ class Planner {
     cuts_.add({&node, temporary});
   }
 
-  CLOPS_OUTLINE static Interval bytes_of(const Node& leaf) {
-    const Interval used = reach(leaf.view);
-    const int size = facts(leaf.type).size;
-    return {leaf.storage->origin + used.begin * size, leaf.storage->origin + used.end * size};
-  }
-
   /// Reading the output is harmless only if each element is read just where it is written.
   static Overlap overlap_in(const Fusion& fusion) {
     const Item& out = fusion.output;
     Overlap overlap = Overlap::None;
-    if (!out.node->storage || out.node->storage->memory == nullptr) return overlap;
     for (const Item& item : fusion.items) {
-      if (!item.node->storage || item.node->storage->memory != out.node->storage->memory) continue;
-      const Interval read = bytes_of(*item.node);
-      const Interval written = bytes_of(*out.node);
-      if (read.end <= written.begin || written.end <= read.begin) continue;
-      bool same = item.scope == 0 && read.begin == written.begin && read.end == written.end;
+      if (!may_overlap(*item.node, *out.node)) continue;
+      bool same = item.scope == 0 && bytes_of(*item.node) == bytes_of(*out.node);
       for (int axis = 0; axis < max_rank; ++axis) {
         same = same && (out.domain[axis] == 1 || item.strides[axis] == out.strides[axis]);
       }

@@ -45,6 +45,7 @@ struct Interval {
   s64 begin = 0, end = 0;
 
   [[nodiscard]] s64 size() const { return end - begin; }
+  friend bool operator==(const Interval&, const Interval&) = default;
 };
 
 /// The part of its buffer that a view with elements reaches.

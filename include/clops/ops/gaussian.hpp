@@ -32,7 +32,7 @@ template <int Side, class... Policies, class T, class L, class Q, Border B = Rep
 }
 
 struct Blur {
-  int size = 0;      ///< the odd side of the window
+  int size = 0;      ///< the odd side of the window; 0: three sigmas each way
   double sigma = 0;  ///< 0: `gaussian<3>`, `gaussian<5>`, or `0.15 * size + 0.35`
 };
 
@@ -42,7 +42,8 @@ template <class... Policies, class T, class L, class Q, Border B = Replicate>
   using namespace detail;
   using Out = Filtered<T, Q, Policies...>;
   constexpr int max_size = 65535;
-  const int size = blur.size;
+  const bool derived = blur.size == 0 && blur.sigma > 0 && blur.sigma < max_size;
+  const int size = derived ? 2 * static_cast<int>(std::ceil(3 * blur.sigma)) + 1 : blur.size;
   if (size < 1 || size % 2 == 0 || size > max_size) {
     return Expr<Out, L>(
         failure("gaussian", "the size is % but it must be odd, from 1 to %", {size, max_size}));
@@ -63,7 +64,8 @@ template <class... Policies, class T, class L, class Q, Border B = Replicate>
   std::vector<float> line;
   for (int i = -size / 2; i <= size / 2; ++i) line.push_back(static_cast<float>(bell(i) / total));
 
-  if (WindowOperation::slides(size, size, true)) {
+  // Beyond this size, the pending sums of one pass crowd out the registers.
+  if (size <= 9) {
     Weights<float> both{size, size, line};
     both.values.insert(both.values.end(), line.begin(), line.end());
     return table_filter<f32, true, Policies...>(x, both, border);

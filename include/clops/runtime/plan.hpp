@@ -5,24 +5,9 @@
 #include <string>
 #include <utility>
 
-#include "tensor.hpp"
+#include "binding.hpp"
 
 namespace clops {
-
-/// A tensor of a plan, and the one that takes its place for a run.
-class Binding {
- public:
-  template <class T, class L, class Q>
-  Binding(const Tensor<T, L, Q>& original, const Tensor<T, L, Q>& replacement)
-      : from_(original.node()),
-        to_(replacement.node()),
-        same_quantization_(original.quantization() == replacement.quantization()) {}
-
- private:
-  friend class Plan;
-  detail::NodePtr from_, to_;
-  bool same_quantization_;
-};
 
 /// Made by `prepare`. It keeps its tensors alive, and any thread may run it.
 class Plan {
@@ -50,23 +35,12 @@ class Plan {
 
   /// Runs once with other tensors, inputs or output, in place of the plan's own. Each has the same
   /// quantization as the one that it replaces and, unless the extents are arguments, the same shape
-  /// and strides.
+  /// and strides. The views of a dense tensor follow it.
   void run(std::initializer_list<Binding> bindings) const {
-    Rebuilt rebuilt;
-    for (const Binding& binding : bindings) {
-      check(binding);
-      rebuilt.add({binding.from_.get(), binding.to_});
-    }
-    const detail::NodePtr out = rebuild(out_, rebuilt);
-    const detail::NodePtr root = rebuild(root_, rebuilt);
-    for (std::size_t i = 0; i < bindings.size(); ++i) {
-      if (!rebuilt[i].used) {
-        detail::fail(
-            "plan: binding % replaces a tensor that is not in the plan, or that an earlier binding "
-            "replaces",
-            {i});
-      }
-    }
+    detail::Rebinder rebinder(bindings, out_->context, extents_);
+    const detail::NodePtr out = rebinder.rebuilt(out_);
+    const detail::NodePtr root = rebinder.rebuilt(root_);
+    rebinder.require_all_used();
     engine().run(*out, *root, extents_);
   }
 
@@ -98,49 +72,7 @@ class Plan {
     detail::Engine::Held held;
   };
 
-  struct Replacement {
-    const detail::Node* from = nullptr;
-    detail::NodePtr to;
-    bool used = false;
-  };
-  using Rebuilt = detail::List<Replacement>;
-
   [[nodiscard]] detail::Engine& engine() const { return *detail::allocation_of(*out_).engine; }
-
-  void check(const Binding& binding) const {
-    const View& from = binding.from_->view;
-    const View& to = binding.to_->view;
-    if (binding.to_->context != out_->context) {
-      detail::fail("plan: a replacement belongs to a different context");
-    }
-    if (!binding.same_quantization_) {
-      detail::fail("plan: a replacement has another scale or zero point than its original");
-    }
-    if (from.shape.rank() != to.shape.rank()) {
-      detail::fail("plan: % cannot replace %, which has another rank", {to.shape, from.shape});
-    }
-    if (extents_ == Extents::Constant && (from.shape != to.shape || from.strides != to.strides)) {
-      detail::fail(
-          "plan: % with strides % cannot replace % with strides %; prepare with Extents::Arguments "
-          "for sizes that change",
-          {to.shape, to.strides, from.shape, from.strides});
-    }
-  }
-
-  /// The expression with its leaves replaced, and its shapes inferred again.
-  static detail::NodePtr rebuild(const detail::NodePtr& node, Rebuilt& rebuilt) {
-    for (Replacement& known : rebuilt) {
-      if (known.from != node.get()) continue;
-      known.used = true;
-      return known.to;
-    }
-    if (!node->inputs[0]) return node;
-    auto copy = detail::make_ref<detail::Node>(*node);
-    for (detail::NodePtr& input : copy->inputs) {
-      if (input) input = rebuild(input, rebuilt);
-    }
-    return rebuilt.add({node.get(), detail::inferred(std::move(copy))}).to;
-  }
 
   detail::NodePtr out_, root_;
   Extents extents_;

@@ -39,6 +39,13 @@ class Tensor : public TensorInfo<T, L, Q> {
     return {detail::storage_of(context.engine_, buffer), view, quantization};
   }
 
+  /// `=` only makes a handle refer to another tensor.
+  template <class XT, class XL, class XQ>
+  void operator=(
+      const Expr<XT, XL, XQ>& /*x*/) const {  // NOLINT(misc-unconventional-assign-operator)
+    static_assert(sizeof(XT) == 0, "clops: to compute into a tensor, use tensor.assign(x)");
+  }
+
   /// Computes `x` into this tensor, converting its type, quantization and layout, and broadcasting
   /// it. Returns once the work is enqueued. `x` may read this tensor.
   template <Expression E>
@@ -104,9 +111,28 @@ class Tensor : public TensorInfo<T, L, Q> {
         .slice(L::axes.h - max_rank, region.y, region.y + region.height);
   }
 
-  /// Another view of the same buffer. Its offset counts from the buffer's start.
+  /// The same elements, with one axis running backwards.
+  [[nodiscard]] Tensor flip(int axis) const requires(!std::is_same_v<Q, PerChannel>) {
+    View view = this->view();
+    if (view.shape.count() > 0) view.offset += (view.shape[axis] - 1) * view.strides[axis];
+    view.strides[axis] = -view.strides[axis];
+    return {this->node()->storage, view, this->quantization()};
+  }
+
+  /// The elements of a dense tensor, in another shape.
   template <Layout To = L>
-  [[nodiscard]] Tensor<T, To, Q> with_view(const View& view) const {
+  [[nodiscard]] Tensor<T, To, Q> reshape(const Shape& shape) const {
+    if (shape.count() != this->shape().count())
+      detail::fail("reshape: % has not as many elements as %", {shape, this->shape()});
+    if (!this->view().is_dense())
+      detail::fail("reshape: % is not dense; assign it to a new tensor first", {this->shape()});
+    return with_view<To>(View::dense(shape));
+  }
+
+  /// Any view of the same buffer. Its offset counts from this tensor's first element.
+  template <Layout To = L>
+  [[nodiscard]] Tensor<T, To, Q> with_view(View view) const {
+    view.offset = std::min(view.offset, detail::max_elements) + this->view().offset;
     return Tensor<T, To, Q>::wrap(context(), buffer(), view, this->quantization());
   }
 

@@ -1,0 +1,138 @@
+// Puts other tensors in place of those that an expression was built on.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <utility>
+
+#include "tensor.hpp"
+
+namespace clops {
+
+namespace detail {
+class Rebinder;
+}
+
+/// A tensor of a plan, and the one that takes its place for a run.
+class Binding {
+ public:
+  template <class T, class L, class Q>
+  Binding(const Tensor<T, L, Q>& original, const Tensor<T, L, Q>& replacement)
+      : from_(original.node()),
+        to_(replacement.node()),
+        same_quantization_(original.quantization() == replacement.quantization()) {}
+
+ private:
+  friend class detail::Rebinder;
+
+  detail::NodePtr from_, to_;
+  bool same_quantization_;
+};
+
+namespace detail {
+
+class Rebinder {
+ public:
+  Rebinder(std::initializer_list<Binding> bindings, const void* context, Extents extents)
+      : bindings_(bindings) {
+    for (const Binding& binding : bindings) {
+      check(binding, context, extents);
+      used_.add(0);
+    }
+  }
+
+  /// The expression with its tensors replaced, and its shapes inferred again.
+  NodePtr rebuilt(const NodePtr& node) {
+    for (const auto& [from, to] : done_) {
+      if (from == node.get()) return to;
+    }
+    if (node->storage && node->storage->kind == Storage::Kind::Tensor) {
+      return done_.add({node.get(), replaced(node)}).second;
+    }
+    if (!node->inputs[0]) return node;
+    auto copy = make_ref<Node>(*node);
+    for (NodePtr& input : copy->inputs) {
+      if (input) input = rebuilt(input);
+    }
+    return done_.add({node.get(), inferred(std::move(copy))}).second;
+  }
+
+  void require_all_used() const {
+    for (std::size_t i = 0; i < used_.size(); ++i) {
+      if (used_[i] > 0) continue;
+      fail(
+          "plan: binding % replaces a tensor that is not in the plan, or that an earlier binding "
+          "replaces",
+          {i});
+    }
+  }
+
+ private:
+  static void check(const Binding& binding, const void* context, Extents extents) {
+    const View& from = binding.from_->view;
+    const View& to = binding.to_->view;
+    if (binding.to_->context != context) fail("plan: a replacement belongs to a different context");
+    if (!binding.same_quantization_)
+      fail("plan: a replacement has another scale or zero point than its original");
+    if (from.shape.rank() != to.shape.rank()) {
+      fail("plan: % cannot replace %, which has another rank", {to.shape, from.shape});
+    }
+    if (extents == Extents::Constant && !alike(from, to)) {
+      fail(
+          "plan: % with strides % cannot replace % with strides %; prepare with Extents::Arguments "
+          "for sizes that change",
+          {to.shape, to.strides, from.shape, from.strides});
+    }
+  }
+
+  static bool alike(const View& a, const View& b) {
+    return a.shape == b.shape && a.strides == b.strides;
+  }
+
+  static bool in_one_buffer(const Node& a, const Node& b) {
+    return a.type == b.type && a.storage->memory != nullptr &&
+           a.storage->memory == b.storage->memory && a.storage->origin == b.storage->origin;
+  }
+
+  NodePtr replaced(const NodePtr& tensor) {
+    const Binding* bindings = bindings_.begin();
+    for (std::size_t i = 0; i < bindings_.size(); ++i) {
+      const Node& from = *bindings[i].from_;
+      if (&from != tensor.get() && !(in_one_buffer(from, *tensor) && from.view == tensor->view))
+        continue;
+      ++used_[i];
+      return bindings[i].to_;
+    }
+    // A view of a replaced tensor follows it. Left behind, it would mix two frames in silence.
+    const Node* entangled = nullptr;
+    for (std::size_t i = 0; i < bindings_.size(); ++i) {
+      const Node& from = *bindings[i].from_;
+      const Node& to = *bindings[i].to_;
+      if (!may_overlap(from, *tensor)) continue;
+      const Interval whole = reach(from.view);
+      const Interval part = reach(tensor->view);
+      if (in_one_buffer(from, *tensor) && from.view.is_dense() && alike(from.view, to.view) &&
+          part.begin >= whole.begin && part.end <= whole.end) {
+        View view = tensor->view;
+        view.offset += to.view.offset - from.view.offset;
+        ++used_[i];
+        return leaf(tensor->type, view, to.storage);
+      }
+      entangled = &from;
+    }
+    if (entangled != nullptr) {
+      fail(
+          "plan: its view % shares memory with the replaced tensor %; bind that view too, to "
+          "itself if it is to stay",
+          {tensor->shape, entangled->shape});
+    }
+    return tensor;
+  }
+
+  std::initializer_list<Binding> bindings_;
+  List<int> used_;
+  List<std::pair<const Node*, NodePtr>> done_;
+};
+
+}  // namespace detail
+}  // namespace clops
