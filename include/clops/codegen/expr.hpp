@@ -86,8 +86,8 @@ class TensorInfo : public Expr<T, L, Q> {
     std::string fault = detail::shape_fault(view.shape);
     if (fault.empty()) fault = detail::view_fault(view, capacity);
     if (fault.empty()) fault = detail::quantization_fault<T>(quantization, view.shape);
-    return fault.empty() ? detail::leaf(detail::dtype<T>, view, storage)
-                         : detail::failure("tensor", "%", {fault});
+    if (!fault.empty()) return detail::failure("tensor", "%", {fault});
+    return detail::leaf(detail::dtype<T>, view, storage);
   }
 };
 
