@@ -120,7 +120,7 @@ TEST_CASE("a plan keeps its tensors, tables and temporaries", "[plan][sanitize]"
 
 TEST_CASE("the views of a tensor follow it to its replacement", "[plan][sanitize]") {
   using Bytes = std::vector<u8>;
-  const Context context = shared_context();
+  const Context& context = shared_context();
   const auto frames = context.upload<u8>(Bytes{10, 20, 30, 110, 130, 150}, {2, 3});
   const auto x = frames.slice(0, 0, 1);
   const auto y = frames.slice(0, 1, 2);
