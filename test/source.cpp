@@ -105,7 +105,9 @@ std::vector<std::string> sample_sources(const Context& context) {
   const Tensor<s8, NCHW, Asymmetric> input(context, {1, 3, 16, 32}, {0.02F, 0});
   const Tensor<f16, NHWC> turned(context, frame.shape());
   const auto warp = warp_affine<Bilinear>(frame, rotation(30, 32, 16), frame.size());
-  return {prepare(input, resize<Bilinear>(frame, input.size()) * 0.5).source(),
+  constexpr PerElement<"halve", f32(f32), "return a / 2;"> halve;
+  return {prepare(turned, where(frame > 9, gelu(frame), halve(sqrt(frame)))).source(),
+          prepare(input, resize<Bilinear>(frame, input.size()) * 0.5).source(),
           prepare(blurred, gaussian<3>(plane, Reflect{})).source(),
           prepare(turned, warp, Extents::Arguments).source()};
 }

@@ -1,10 +1,8 @@
 #ifdef __cplusplus
 R"CL(
 #endif
-// Arithmetic on two values of type T; OPERATION names the function. Integers saturate or WRAP, and
+// Arithmetic on values of type T; OPERATION names the function. Integers saturate or WRAP, and
 // their quotients round toward zero or to the FLOOR.
-
-#define BINARY(name) INLINE V(T) SELF(name)(V(T) a, V(T) b)
 
 #if IS_FLOAT(T)
 
@@ -12,10 +10,14 @@ BINARY(plus) { return a + b; }
 BINARY(minus) { return a - b; }
 BINARY(times) { return a * b; }
 BINARY(quotient) { return a / b; }
-BINARY(maximum) { return a > b || a != a ? a : b; }
-BINARY(minimum) { return a < b || a != a ? a : b; }
+BINARY(maximum) { return MAXIMUM(a, b); }
+BINARY(minimum) { return MINIMUM(a, b); }
 BINARY(squared_difference) { return (a - b) * (a - b); }
+BINARY(absolute_difference) { return fabs(a - b); }
 BINARY(power) { return pow(a, b); }
+BINARY(plus_square) { return fma(b, b, a); }
+UNARY(negative) { return -a; }
+UNARY(absolute) { return fabs(a); }
 
 #else
 
@@ -64,9 +66,20 @@ BINARY(times) {
 }
 #endif
 
+BINARY(absolute_difference) { return SELF(minus)(GREATER(a, b), LESSER(a, b)); }
+UNARY(negative) { return SELF(minus)(ZERO, a); }
+UNARY(absolute) { return SELF(absolute_difference)(a, ZERO); }
+
 BINARY(squared_difference) {
-  const V(T) distance = SELF(minus)(GREATER(a, b), LESSER(a, b));
+  const V(T) distance = SELF(absolute_difference)(a, b);
   return SELF(times)(distance, distance);
+}
+
+// A square that overflows T may still fit above a negative a, so it is compared with the room left.
+BINARY(plus_square) {
+  const V(U) root = AS(U, b < ZERO ? WRAPPED(ZERO, -, b) : b), room = AS(U, TOP) - AS(U, a);
+  const V(SIGNED(T)) overflows = root >> (BITS(T) / 2) != SPLAT(U, 0) || root * root > room;
+  return overflows ? TOP : WRAPPED(a, +, root * root);
 }
 
 BINARY(quotient) {
@@ -97,7 +110,9 @@ BINARY(power) {
 
 #endif
 
-INLINE V(T) SELF(apply)(ENV, V(T) a, V(T) b) { return SELF(OPERATION)(a, b); }
+UNARY(square) { return SELF(times)(a, a); }
+
+APPLY(T)
 #ifdef __cplusplus
 )CL"
 #endif

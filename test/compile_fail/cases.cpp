@@ -23,7 +23,7 @@ void attempt(const Context& context, Size size) {
   use(pixels + planes);
 #elif CASE == __LINE__  // per_channel needs an NHWC or NCHW operand
   use(matrix + per_channel({1, 2}));
-#elif CASE == __LINE__  // no arithmetic on two bools
+#elif CASE == __LINE__  // no arithmetic on bools alone
   use(cast<bool>(pixels) + cast<bool>(pixels));
 #elif CASE == __LINE__  // Wrap and Floor are for integers
   use(add<Wrap>(floats, floats));
@@ -31,6 +31,20 @@ void attempt(const Context& context, Size size) {
   use(mul<Floor>(pixels, pixels));
 #elif CASE == __LINE__  // the policies of arithmetic are
   use(add<Truncate>(pixels, 1));
+#elif CASE == __LINE__  // different image layouts
+  use(where(pixels, 0, planes));
+#elif CASE == __LINE__  // 64-bit integers would lose bits
+  use(logistic(cast<s32>(pixels)));
+#elif CASE == __LINE__  // bitwise operators are for integers and bools
+  use(floats & 1);
+#elif CASE == __LINE__  // a signature is like
+  use(PerElement<"wide", double(f32), "return a;">{});
+#elif CASE == __LINE__  // a stage takes 1 to 3 operands
+  use(PerElement<"none", f32(), "return 0;">{});
+#elif CASE == __LINE__  // name is letters, digits and underscores
+  use(PerElement<"two words", f32(f32), "return a;">{});
+#elif CASE == __LINE__  // the stage takes another number of operands
+  use(PerVector<"same", f32(f32), "return a;">{}(floats, 1));
 #elif CASE == __LINE__  // Asymmetric is for u8 and s8
   use(Tensor<f32, Plain, Asymmetric>(context, {1}, {1, 0}));
 #elif CASE == __LINE__  // Symmetric for s8 and s16

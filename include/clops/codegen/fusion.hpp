@@ -101,7 +101,7 @@ class Fusion {
 
   /// The node under any steps that only widen it: it makes the smaller temporary.
   static const Node& narrowest(const Node& node) {
-    const bool alone = node.kind == Node::Kind::Pointwise && node.inputs[0] &&
+    const bool alone = node.kind == Node::Kind::Pointwise && node.inputs[0] && !node.inputs[2] &&
                        (!node.inputs[1] || node.inputs[1]->shape.rank() == 0);
     const bool widens = alone && facts(node.inputs[0]->type).size < facts(node.type).size;
     return widens ? narrowest(*node.inputs[0]) : node;

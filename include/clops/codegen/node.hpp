@@ -214,17 +214,23 @@ inline Ref<const Storage> table(const void* data, std::size_t bytes) {
 }
 
 /// A stage applied to the values of its inputs. One with no name of its own takes its input's.
-CLOPS_OUTLINE inline NodePtr pointwise(const Stage& stage, DType type, NodePtr a = {},
-                                       NodePtr b = {}, const Argument& argument = {}) {
+CLOPS_OUTLINE inline NodePtr pointwise_on(std::array<NodePtr, Node::max_inputs> inputs,
+                                          const Stage& stage, DType type,
+                                          const Argument& argument = {}) {
   auto node = make_ref<Node>();
   node->kind = Node::Kind::Pointwise;
-  node->name = stage.name.empty() ? a->name : stage.name;
+  node->name = stage.name.empty() ? inputs[0]->name : stage.name;
   node->type = type;
   node->stage = &stage;
-  node->inputs[0] = std::move(a);
-  node->inputs[1] = std::move(b);
+  node->inputs = std::move(inputs);
   node->argument = argument;
   return inferred(std::move(node));
+}
+
+/// The same, for up to two inputs.
+CLOPS_OUTLINE inline NodePtr pointwise(const Stage& stage, DType type, NodePtr a = {},
+                                       NodePtr b = {}, const Argument& argument = {}) {
+  return pointwise_on({std::move(a), std::move(b)}, stage, type, argument);
 }
 
 inline NodePtr permuted(NodePtr input, const AxisMap& moves, int rank) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "../core/options.hpp"
+#include "body.hpp"
 #include "listing.hpp"
 
 namespace clops::detail {
@@ -14,6 +15,7 @@ class SourceWriter {
  public:
   CLOPS_COLD static std::string write(const Listing& listing) {
     SourceWriter writer(listing);
+    for (int id = 0; id <= listing.last(); ++id) writer.write_body(id);
     for (int id = 0; id <= listing.last(); ++id) writer.write_instance(id);
     return text(
         whole, {writer.fields_, writer.members_, writer.parameters_, writer.passed_, writer.body_});
@@ -65,6 +67,24 @@ typedef struct {
     }
   }
 
+  /// A user's function comes before every macro of the library, so that none can disturb it.
+  CLOPS_COLD void write_body(int id) {
+    const Instance& instance = at(id);
+    if (instance.stage == nullptr || instance.stage->body.text.empty()) return;
+    const auto [body, per_vector] = instance.stage->body;
+    const std::string length = per_vector ? text("%", {instance.lanes}) : "";
+    const std::size_t start = body_.size();
+    put("\nstatic inline __attribute__((always_inline)) %% %_body(",
+        {facts(instance.type).opencl, length, name_of(id)});
+    for (std::size_t k = 0; k < Node::max_inputs && instance.inputs[k] != Instance::none; ++k) {
+      put(k == 0 ? "%% %" : ", %% %", {facts(at(instance.inputs[k]).type).opencl, length,
+                                       std::string_view("abc").substr(k, 1)});
+    }
+    put(") {\n#line 1 \"%\"\n%\n}\n",
+        {instance.stage->name, per_vector ? with_lanes(body, instance.lanes) : std::string(body)});
+    undefine(start);
+  }
+
   CLOPS_COLD void write_instance(int id) {
     const Instance& instance = at(id);
     const Stage* stage = instance.stage;
@@ -86,7 +106,7 @@ typedef struct {
     if (id == 0) {
       // The frame's macros are for every stage, so they stay defined.
       static constexpr Kernel common[] = {registry.at("lanes"), registry.at("primitives"),
-                                          registry.at("frame")};
+                                          registry.at("operands"), registry.at("frame")};
       for (const Kernel& kernel : common) write_file(kernel);
       return;
     }

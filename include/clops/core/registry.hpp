@@ -66,6 +66,9 @@ inline constexpr Registry registry{std::array{
     detail::embed("primitives", "kernels/primitives.cl",
 #include "../../../kernels/primitives.cl"
     ),
+    detail::embed("operands", "kernels/operands.cl",
+#include "../../../kernels/operands.cl"
+    ),
     detail::embed("frame", "kernels/frame.cl",
 #include "../../../kernels/frame.cl"
     ),
@@ -90,6 +93,21 @@ inline constexpr Registry registry{std::array{
     detail::embed("arithmetic", "kernels/stages/arithmetic.cl",
 #include "../../../kernels/stages/arithmetic.cl"
     ),
+    detail::embed("activation", "kernels/stages/activation.cl",
+#include "../../../kernels/stages/activation.cl"
+    ),
+    detail::embed("math", "kernels/stages/math.cl",
+#include "../../../kernels/stages/math.cl"
+    ),
+    detail::embed("compare", "kernels/stages/compare.cl",
+#include "../../../kernels/stages/compare.cl"
+    ),
+    detail::embed("logic", "kernels/stages/logic.cl",
+#include "../../../kernels/stages/logic.cl"
+    ),
+    detail::embed("custom", "kernels/stages/custom.cl",
+#include "../../../kernels/stages/custom.cl"
+    ),
     detail::embed("border", "kernels/stages/border.cl",
 #include "../../../kernels/stages/border.cl"
     ),
@@ -113,6 +131,12 @@ struct Stage {
   std::string_view name;  ///< the operator, as errors call it
   Kernel kernel;
   std::string_view options;
+
+  /// Of a user's stage: the body of the function that `kernel` calls as `SELF(body)`.
+  struct Body {
+    std::string_view text;
+    bool per_vector = false;
+  } body{};
 };
 
 /// The stage of an operator: a type with the constexpr members `name`, `kernel` and `options`.

@@ -1,0 +1,21 @@
+#ifdef __cplusplus
+R"CL(
+#endif
+// The vocabulary of a file of elementwise functions on values of T. The operands are a, b and c.
+
+#define UNARY(name) INLINE V(T) SELF(name)(V(T) a)
+#define BINARY(name) INLINE V(T) SELF(name)(V(T) a, V(T) b)
+#define TERNARY(name) INLINE V(T) SELF(name)(V(T) a, V(T) b, V(T) c)
+
+// Makes a stage of the function called OPERATION, which takes OPERANDS values and gives `type`.
+#define APPLY(type) INLINE V(type) SELF(apply) JOIN(APPLY_, OPERANDS)(OPERATION)
+#define APPLY_1(f) (ENV, V(T) a) { return SELF(f)(a); }
+#define APPLY_2(f) (ENV, V(T) a, V(T) b) { return SELF(f)(a, b); }
+#define APPLY_3(f) (ENV, V(T) a, V(T) b, V(T) c) { return SELF(f)(a, b, c); }
+
+// The greater and the lesser of two vectors, or NaN if either is NaN.
+#define MAXIMUM(a, b) ((a) > (b) || (a) != (a) ? (a) : (b))
+#define MINIMUM(a, b) ((a) < (b) || (a) != (a) ? (a) : (b))
+#ifdef __cplusplus
+)CL"
+#endif
