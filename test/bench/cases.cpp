@@ -25,6 +25,16 @@ Trial casting(const Context& context, const Job& job) {
                                      [](const auto& in) { return in[0] * (1 / 255.F); });
 }
 
+Trial activating(const Context& context, const Job& job) {
+  return trial<f32>(context, job, 1, [](const auto& in) { return gelu(in[0]); });
+}
+
+Trial differencing(const Context& context, const Job& job) {
+  return trial<u8>(context, job, 2, [](const auto& in) {
+    return threshold(absolute_difference(in[0], in[1]), 25, 255);
+  });
+}
+
 Trial splitting(const Context& context, const Job& job) {
   return trial<u8, Unquantized, u8, NCHW>(context, job, 1, [](const auto& in) { return in[0]; });
 }
@@ -104,6 +114,8 @@ std::vector<Case> all_cases() {
       {"add u8 8K c1 odd", {"add", "u8", odd, 1, 1, odd, 2}, adding<u8>},
       {"add u8 1080p c3", {"add", "u8", hd, 3}, adding<u8>, quick},
       {"scale u8 to f32 4K c3", {"scale", "u8", k4, 3}, casting},
+      {"gelu f32 4K c1", {"gelu", "f32", k4}, activating},
+      {"motion mask u8 8K c1", {"motion", "u8", k8}, differencing},
       {"NHWC to NCHW u8 8K c3", {"split", "u8", k8, 3}, splitting},
       {"NHWC to NCHW u8 16x224x224x32", {"split", "u8", small, 32, 16}, splitting},
 

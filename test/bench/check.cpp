@@ -26,6 +26,8 @@ class Probe {
     if (op == "add") return own(0) + own(1);
     if (op == "bias") return own(0) + job_.values[channel];
     if (op == "scale") return own(0) / 255;
+    if (op == "gelu") return own(0) * std::erfc(-own(0) / std::sqrt(2.0)) / 2;
+    if (op == "motion") return std::abs(own(0) - own(1)) > 25 ? 255 : 0;
     if (op == "split") return own(0);
     if (op == "nearest") return inputs_[0](n_, down.nearest(y_), across.nearest(x_), c_);
     if (op == "bilinear") return resized();

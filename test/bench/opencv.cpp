@@ -66,6 +66,12 @@ std::vector<Route<M>> routes(const Job& job) {
   if (op == "add" && job.type == "q8")
     return {[](Image<M>& m) { cv::addWeighted(m.in, 0.56, m.other, 0.78, -39, m.out); }};
   if (op == "add") return {[](Image<M>& m) { cv::add(m.in, m.other, m.out); }};
+  if (op == "motion") {
+    return {[](Image<M>& m) {
+      cv::absdiff(m.in, m.other, m.between);
+      cv::threshold(m.between, m.out, 25, 255, cv::THRESH_BINARY);
+    }};
+  }
   if (op == "scale") return {[](Image<M>& m) { m.in.convertTo(m.between, CV_32F, 1 / 255.0); }};
   if (op == "split") return {[](Image<M>& m) { cv::split(m.in, m.planes); }};
   if (op == "nearest")
@@ -133,7 +139,7 @@ void time_routes(const Job& job, std::size_t sets, const std::vector<Route<M>>& 
   std::vector<Image<M>> images;
   for (std::size_t i = 0; i < sets * batch; ++i) {
     images.push_back({random_image<M>(job, job.size),
-                      job.op == "add" ? random_image<M>(job, job.size) : M{},
+                      job.op == "add" || job.op == "motion" ? random_image<M>(job, job.size) : M{},
                       random_image<M>(job, job.to)});
   }
   for (const Route<M>& route : all) {

@@ -5,7 +5,7 @@ from functools import partial
 
 import torch
 from job import DEVIATION, MEAN, Job, Launch, Routes
-from torch.nn.functional import interpolate
+from torch.nn.functional import gelu, interpolate
 
 finish = torch.cuda.synchronize
 
@@ -36,6 +36,7 @@ def routes(job: Job) -> Routes:
         ("add", "f32"): lambda x: x + other,
         ("bias", "f32"): lambda x: x + bias,
         ("scale", "u8"): lambda x: x * (1 / 255),
+        ("gelu", "f32"): gelu,
         ("split", "u8"): lambda x: x.permute(0, 3, 1, 2).contiguous(),
         ("bilinear", "f32"): resized,
         ("preprocess", "u8"): lambda x: (
