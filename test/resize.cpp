@@ -21,7 +21,7 @@ std::vector<Size> sources(const Rig& rig, Size out) {
   const Size halved{2 * w, 2 * h};
   const Size mixed{w + w / 2 + 1, h / 3 + 2};
   if (simulated() || w * h > 10000) return {halved, mixed};
-  return {halved, mixed, {w / 3 + 2, 3 * h + 1}, {11 * w + 3, h}, out};
+  return {halved, mixed, {w / 3 + 2, 3 * h + 1}, {11 * w + 3, h}, {3 * w, 3 * h}, out};
 }
 
 template <Sampling Mode, class... Policies, class In, class Out, Border B = Replicate>

@@ -6,7 +6,12 @@ R"CL(
 #if DEQUANTIZE
 
 INLINE V(float) SELF(apply)(ENV, V(T) q, V(float) scale) {
+#if STEPS
+  // The result is about to be rounded, so it need not be exact at the zero point.
+  return fma(TO(float, q), scale, (float)-ZERO_POINT * scale);
+#else
   return (TO(float, q) - (float)ZERO_POINT) * scale;
+#endif
 }
 
 #elif STEPS

@@ -147,9 +147,11 @@ INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
   const int y = position >> 32;
   at.ahead = (int)(position + PITCH_Y >> 32) - y;
   const bool shares = PITCH_Y >> 32 < TAPS;  // whether two output rows can need one input row
-  if (BILINEAR && shares && y == state->y + 1) {
+  if (BILINEAR && (shares ? y == state->y + 1 : ON_ROWS)) {
+    // One row is enough: the other is done already or, ON_ROWS, has no weight.
     EACH(k, CHANNELS) state->lines[0][k] = state->lines[TAPS - 1][k];
-    SELF(resize)(env, at, y, TAPS - 1, state);
+    SELF(resize)(env, at, shares ? y : y - 1, TAPS - 1, state);
+    if (!shares) EACH(k, CHANNELS) state->lines[0][k] = state->lines[TAPS - 1][k];
   } else if (!shares || y != state->y) {
     SELF(resize)(env, at, y, 0, state);
   }

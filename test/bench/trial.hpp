@@ -59,8 +59,9 @@ Trial trial(const clops::Context& context, const Job& job, unsigned count, Build
     else
       return Q{};
   };
-  // Shrinking skips whole rows.
-  const s64 rows = std::min(job.size.height, 2 * job.to.height);
+  // Shrinking skips rows: an output row needs two, or one if the factor is whole and odd.
+  const bool on_rows = job.size.height % (2 * job.to.height) == job.to.height;
+  const s64 rows = std::min(job.size.height, (on_rows ? 1 : 2) * job.to.height);
   const s64 bytes = job.batch * job.channels *
                     (count * job.size.width * rows * s64{sizeof(T)} +
                      job.to.width * job.to.height * s64{sizeof(Out)});

@@ -8,7 +8,7 @@ std::vector<Images> steps(const Trial& trial) {
   const s64 c = trial.channels;
   const Images small{whole ? Size{48, 8} : Size{37, 7}, c, 2};
   if (simulated()) return {small};
-  // Tiles are at most 2048 elements wide and 64 rows high, but for a CPU's filters.
+  // Tiles are at most 2048 elements wide and 128 rows high, but for a CPU's filters.
   const s64 wide = c <= 4 ? 2112 : 2112 / c / 16 * 16 + 16;
   if (trial.call == Call::Prepared) return {{whole ? Size{wide, 64} : Size{wide - 1, 67}, c, 1}};
   if (whole) return {{{16, 2}, c, 1}, small, {{144, 131}, c, 1}, {{wide, 35}, c, 1}};

@@ -34,9 +34,10 @@ struct Quantize {
   static constexpr auto options = Options{}.type<T>("T").flag("QUANTIZE");
 };
 
-template <Element T>
+/// `ToSteps`: its result goes on to `Requantize`.
+template <Element T, bool ToSteps = false>
 struct Dequantize : Quantize<T> {
-  static constexpr auto options = Options{}.type<T>("T").flag("DEQUANTIZE");
+  static constexpr auto options = Options{}.type<T>("T").flag("DEQUANTIZE").flag("STEPS", ToSteps);
 };
 
 template <Element T>
@@ -156,7 +157,11 @@ inline NodePtr in_steps(const Node& real, float scale, float bound) {
   const float ratio = std::bit_cast<float>(static_cast<int>(real.inputs[1]->argument.bits)) / scale;
   const float most_steps = facts(real.inputs[0]->type).size == 1 ? 0x1p8F : 0x1p15F;
   if (ratio * most_steps >= bound) return {};
-  return pointwise(*real.stage, DType::F32, real.inputs[0], scalar(ratio), real.argument);
+  const DType from = real.inputs[0]->type;
+  const Stage& stage = from == DType::U8   ? stage_of<Dequantize<u8, true>>
+                       : from == DType::S8 ? stage_of<Dequantize<s8, true>>
+                                           : *real.stage;
+  return pointwise(stage, DType::F32, real.inputs[0], scalar(ratio), real.argument);
 }
 
 /// What a tensor of To, with the given shape and quantization, stores for a node of From.
@@ -169,7 +174,7 @@ NodePtr stored(NodePtr node, const QFrom& from, const QTo& to, const Shape& shap
     const Argument zero_point{"ZERO_POINT", to.zero_point};
     node = values<f32, From>(std::move(node), from);
     if constexpr (!std::is_same_v<QTo, PerChannel>) {
-      if (NodePtr steps = in_steps(*node, to.scale, 0x1p21F)) {
+      if (NodePtr steps = in_steps(*node, to.scale, 0x1p20F)) {
         return pointwise(stage_of<Requantize<To>>, dtype<To>, std::move(steps), {}, zero_point);
       }
     }

@@ -34,7 +34,8 @@ class ResizeOperation : public Spatial {
   }
 
   [[nodiscard]] Tile tile(const Workload& work, const Node& node) const override {
-    if (!work.gpu) return {.columns = work.channels > 1 ? 64 : 32, .rows = 64, .fewest_rows = 8};
+    if (!work.gpu)
+      return {.columns = nearest_ || work.channels > 1 ? 64 : 32, .rows = 128, .fewest_rows = 8};
     const int lanes = std::min(lanes_of(work.widest), work.channels == 1 ? 8
                                                       : work.widest == 1 ? 4
                                                                          : 2);
@@ -58,11 +59,17 @@ class ResizeOperation : public Spatial {
     listing.extent({"START_Y", y.start});
     listing.extent({"PITCH_Y", y.pitch.value});
     listing.extent({"REST_Y", y.pitch.rest});
+    const bool on_rows = y.pitch.rest == 0 && static_cast<u32>(y.pitch.value) == 0 &&
+                         static_cast<u32>(y.start) == lost;
+    listing.extent({"ON_ROWS", on_rows ? 1 : 0});
     const bool halves = from.width == 2 * size_.width && grid_ != Grid::Corners;
     listing.extent({"HALVES", halves && kernel.frame.step == 1 ? 1 : 0}, kernel.frame.step != 1);
   }
 
  private:
+  /// Rounding a position down loses fewer units of 2^-32 than this.
+  static constexpr u32 lost = 3;
+
   /// Output pixel i lies at `start + i * pitch`.
   struct Line {
     s64 start;
@@ -88,9 +95,9 @@ class ResizeOperation : public Spatial {
       d = out > 1 ? 2 * (out - 1) : 2;
       b = nearest_ ? d / 2 : 0;
     }
-    // Rounding down loses under 3 units of 2^-32. With them added back, a position is never too
-    // small, and is too large by less than 1 / d, so its floor is exact.
-    return {ratio(b, d).value + 3, ratio(a, d)};
+    // With the loss added back, a position is never too small, and is too large by less than 1 / d,
+    // so its floor is exact.
+    return {ratio(b, d).value + lost, ratio(a, d)};
   }
 
   Size size_;
