@@ -1,5 +1,5 @@
 // A shared pointer and a vector for the library's own use. Every file that includes clops compiles
-// the whole planner, and with the standard ones that took twice as long.
+// the whole planner, and with the standard ones that took 1.6 times as long.
 #pragma once
 
 #include <atomic>
