@@ -61,7 +61,7 @@ INLINE void foresee(global const void *address) {
 #endif
 }
 
-// A store that goes past the cache, and so need not read it first. `streamed` ends a series of them.
+// A store that goes past the cache, and so need not read it first. `streamed` ends a series.
 #if defined(__SSE2__) && defined(__clang__)
 INLINE void stream(global uint4 *to, uint4 words) { __builtin_nontemporal_store(words, to); }
 INLINE void streamed(void) { __builtin_ia32_sfence(); }

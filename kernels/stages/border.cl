@@ -1,8 +1,8 @@
 #ifdef __cplusplus
 R"CL(
 #endif
-// Extends the input, IN_WIDTH by IN_HEIGHT pixels of T, over the whole plane: with a CONSTANT VALUE,
-// or as its REFLECT image about the outer pixels, or else with copies of those pixels.
+// Extends the input, IN_WIDTH by IN_HEIGHT pixels of T, over the whole plane: with a CONSTANT
+// VALUE, or as its REFLECT image about the outer pixels, or else with copies of those pixels.
 
 // The index that stands for i on an axis of n. It is negative where the constant does.
 #if CONSTANT
@@ -43,7 +43,9 @@ INLINE void SELF(gather)(ENV, At at, V(int) columns, V(int) lines, V(T) out[CHAN
 // that is just a load of PIXELS.
 #ifdef PIXELS
 INLINE bool SELF(has_pairs)(ENV, int first, int last) { return first >= 0 && last + 2 < IN_WIDTH; }
-INLINE void SELF(pairs)(ENV, At at, V(int) x, V(T) out[][CHANNELS]) { PIXELS(pairs)(env, at, x, out); }
+INLINE void SELF(pairs)(ENV, At at, V(int) x, V(T) out[][CHANNELS]) {
+  PIXELS(pairs)(env, at, x, out);
+}
 #else
 INLINE bool SELF(has_pairs)(ENV, int first, int last) { return false; }
 INLINE void SELF(pairs)(ENV, At at, V(int) x, V(T) out[][CHANNELS]) {}

@@ -52,8 +52,8 @@ INLINE SELF(Point) SELF(next)(ENV, At at, SELF(State) *state) {
   return point;
 }
 
-// A box, from pixel `low` to pixel `high`, that holds every tap of the tile. The host has worked out
-// how far they reach from the tile's corner, with room for the error of floats.
+// A box, from pixel `low` to pixel `high`, that holds every tap of the tile. The host has worked
+// out how far they reach from the tile's corner, with room for the error of floats.
 INLINE bool SELF(box)(ENV, At tile, int2 *low, int2 *high) {
   const float2 corner = (float2)(M0, M3) * (float)tile.left + (float2)(M1, M4) * (float)tile.top;
   *low = convert_int2(floor(corner + (float2)(LOW_U, LOW_V)));

@@ -80,7 +80,8 @@ INLINE void SELF(open)(ENV, At at, SELF(State) *state) {
   state->first = first, state->vectors = held && vectors <= MOST_VECTORS ? vectors : 0;
 }
 
-INLINE void SELF(blend)(V(T) taps[TAPS][CHANNELS], const SELF(State) *state, V(Line) out[CHANNELS]) {
+INLINE void SELF(blend)(V(T) taps[TAPS][CHANNELS], const SELF(State) *state,
+                        V(Line) out[CHANNELS]) {
 #if BILINEAR
   EACH(k, CHANNELS) out[k] = BLEND(TO_LINE(taps[0][k]), TO_LINE(taps[1][k]), state->weight);
 #else

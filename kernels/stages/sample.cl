@@ -3,7 +3,7 @@ R"CL(
 #endif
 // Samples T into OUT, NEAREST or BILINEAR, at the points that the stage WHERE gives.
 //
-// A slanted line of points touches a cache line for each of them. So the work-group first copies the
+// A slanted line of points touches a cache line for each of them. So the group first copies the
 // box of input under its tile, border and all, to a PATCH of local memory with room for CAPACITY
 // pixels; WIDE reads it in vectors of WIDE_LANES. A tile whose box does not fit gathers from IN.
 

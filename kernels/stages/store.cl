@@ -5,8 +5,8 @@ R"CL(
 // RIM_X positions and RIM_Y rows untouched on every side.
 //
 // A GPU pays for each partly written sector, so a STAGED tile is collected in local memory and
-// written as aligned vectors, wherever its rows begin. A CPU STREAMS an output that its cache cannot
-// keep.
+// written as aligned vectors, wherever its rows begin. A CPU STREAMS an output that its cache
+// cannot keep.
 
 #define LINES (INTERLEAVED ? 1 : CHANNELS)
 #define SPREAD (INTERLEAVED ? CHANNELS : 1)
