@@ -111,12 +111,6 @@ class WindowOperation : public Spatial {
   WindowOperation(Window window, DType sum, bool leaves_rim)
       : window_(std::move(window)), sum_(sum), leaves_rim_(leaves_rim) {}
 
-  /// Whether each work-item can hold the sums of a window's rows.
-  static constexpr bool slides(int width, int height, bool separable) {
-    return separable ? width <= 15 && height <= 15
-                     : width <= 15 && height <= 15 && width * height <= 81;
-  }
-
   void infer(Node& node) const override {
     check_sides(node);
     const s64 reach = s64{window_.width} * node.shape.padded()[axes.c];
@@ -169,8 +163,10 @@ class WindowOperation : public Spatial {
   }
 
  private:
+  /// Whether each work-item can hold the sums of a window's rows.
   [[nodiscard]] bool slides() const {
-    return slides(window_.width, window_.height, window_.separable);
+    return window_.width <= 15 && window_.height <= 15 &&
+           (window_.separable || window_.width * window_.height <= 81);
   }
 
   Window window_;

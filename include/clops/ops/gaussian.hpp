@@ -56,13 +56,14 @@ template <class... Policies, class T, class L, class Q, Border B = Replicate>
   if (blur.sigma == 0 && size == 5) return gaussian<5, Policies...>(x, border);
 
   const double sigma = blur.sigma > 0 ? blur.sigma : 0.15 * size + 0.35;
-  const auto bell = [&](int offset) {
-    return std::exp(-0.5 * (offset / sigma) * (offset / sigma));
-  };
+  std::vector<double> bell;
   double total = 0;
-  for (int i = -size / 2; i <= size / 2; ++i) total += bell(i);
+  for (int i = -size / 2; i <= size / 2; ++i) {
+    total += bell.emplace_back(std::exp(-0.5 * (i / sigma) * (i / sigma)));
+  }
   std::vector<float> line;
-  for (int i = -size / 2; i <= size / 2; ++i) line.push_back(static_cast<float>(bell(i) / total));
+  line.reserve(bell.size());
+  for (const double height : bell) line.push_back(static_cast<float>(height / total));
 
   // Beyond this size, the pending sums of one pass crowd out the registers.
   if (size <= 9) {
