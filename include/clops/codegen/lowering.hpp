@@ -223,6 +223,7 @@ class Lowering {
   void emit_frame() {
     listing.open(&frame_stage, tile.lanes);
     listing.constant("GPU", target.gpu);
+    listing.constant("NVIDIA_ARCH", target.nvidia_arch);
     listing.constant("LONG_INDEX", long_index_);
     listing.constant("CHANNELS", frame.channels);
     listing.extent({"STEP", static_cast<int>(frame.step)}, frame.step <= few_channels);

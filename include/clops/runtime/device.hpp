@@ -85,6 +85,13 @@ CLOPS_COLD inline cl_device_id find_device(std::string_view wanted) {
   return best;
 }
 
+CLOPS_COLD inline int nvidia_arch(cl_device_id device) {
+  const std::string all = query_text(clGetDeviceInfo, device, cl_device_info{CL_DEVICE_EXTENSIONS});
+  if (all.find("cl_nv_device_attribute_query") == std::string::npos) return 0;
+  return 10 * device_info<cl_int>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
+         device_info<cl_int>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+}
+
 CLOPS_COLD inline Target describe(cl_device_id device, std::optional<DeviceClass> as) {
   if (device_info<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) == CL_FALSE) {
     fail("% is big-endian, which clops does not support", {device_name(device)});
@@ -98,6 +105,7 @@ CLOPS_COLD inline Target describe(cl_device_id device, std::optional<DeviceClass
       .cache_bytes =
           static_cast<s64>(device_info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)),
       .argument_bytes = device_info<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE),
+      .nvidia_arch = nvidia_arch(device),
   };
 }
 

@@ -12,8 +12,10 @@ namespace clops::detail {
 struct Block : Counted {
   cl::Buffer buffer;
   s64 bytes = 0;
-  std::string content;  // of a table
-  s64 last_used = 0;    // of a table
+  // Of a table:
+  std::string content;
+  decltype(Storage::make) make = nullptr;
+  s64 last_used = 0;
 };
 
 /// A block stays as it is for as long as someone outside the pool holds it. Not thread-safe.
@@ -50,7 +52,7 @@ class Scratch {
   /// Tables are found by their content, and the one unused for longest is overwritten.
   Ref<Block> table(const Storage& storage, Queue& queue) {
     for (const Ref<Block>& block : tables_) {
-      if (block->content != storage.content) continue;
+      if (block->content != storage.content || block->make != storage.make) continue;
       block->last_used = ++uses_;
       return block;
     }
@@ -66,7 +68,9 @@ class Scratch {
     Ref<Block>& block = *oldest;
     if (block->is_shared() || block->bytes < storage.bytes) block = allocate(storage.bytes, queue);
     block->content.clear();
-    queue.write(block->buffer(), 0, storage.bytes, storage.content.data());
+    const std::string bytes = storage.make ? storage.make(storage.content) : storage.content;
+    queue.write(block->buffer(), 0, storage.bytes, bytes.data());
+    block->make = storage.make;
     block->content = storage.content;
     block->last_used = ++uses_;
     return block;
