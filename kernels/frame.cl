@@ -6,7 +6,7 @@ R"CL(
 // A kernel sees its output as planes of HEIGHT rows. A row is a run of RUN positions, and lanes lie
 // along it. An image's channels are in one of three places:
 //   - in the run, as in memory: STEP positions make a pixel;
-//   - beside it: a value is an array of CHANNELS vectors;
+//   - beside it: a value is an array of CHANNELS vectors, a number that is scoped to each stage;
 //   - among the OUTER axes that number the planes.
 
 #define ENV const Env *env
@@ -21,6 +21,7 @@ typedef struct {
   Index x, y;       // the first lane
   Index z[4];       // the plane
   Index left, top;  // the work-group's tile
+  Index skip;       // elements to add to an address
   int count;        // the lanes that exist
   int ahead;        // how many rows down this column's next load will be, if that is known
   bool whole;       // whether a vector load may be used
@@ -50,10 +51,19 @@ typedef struct {
 #else
 #define PLANE(z) (z[0] * STRIDE_0 + z[1] * STRIDE_1 + z[2] * STRIDE_2 + z[3] * STRIDE_3)
 #endif
-#define ROW(at) ((global T *)BUFFER + OFFSET + (PLANE(at.z) + at.y * STRIDE_Y))
+#define ROW_OFFSET(at) (PLANE(at.z) + at.y * STRIDE_Y + at.skip)
+#define ROW(at) ((global T *)BUFFER + OFFSET + ROW_OFFSET(at))
+
+// Channels may be two axes, C and D, with SIDE of them along the first. Their NEAR strides are those
+// that stay within a cell: the SPREAD elements from one position to the next.
+#define CHANNEL(k) ((k) % SIDE * STRIDE_C + (k) / SIDE * STRIDE_D)
+#define NEAR(k) ((k) % SIDE * NEAR_C + (k) / SIDE * NEAR_D)
 
 // SPLIT: the run holds channels, but this tensor's pixels do not follow one another.
 #define ALONG(x) (SPLIT ? (x) / STEP * STRIDE_X + (x) % STEP * STRIDE_C : (x) * STRIDE_X)
+
+// Where the elements at (at.x + dx, at.y + dy) are, from the start of row at.y.
+#define OFFSETS(at, dx, dy) (ALONG(at.x + TO(Index, dx)) + TO(Index, dy) * STRIDE_Y)
 
 // Word i of the bytes that begin `skew` bits into the aligned `words`.
 #define SKEWED_WORD(i) FUNNEL(words[0x##i], words[0x##i + 1], skew)

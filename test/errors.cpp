@@ -1,19 +1,10 @@
 // Bad input on a device: each case names its cause and changes no output.
-#include "support/rig.hpp"
+#include "support/refusal.hpp"
 
 namespace clops::test {
 namespace {
 
 constexpr Kind<u8> bytes;
-
-/// Neither a one-off call nor a plan accepts `x`.
-template <class E>
-void refused(const Rig& rig, const E& x, const std::string& cause) {
-  const auto out = rig.output(bytes, {1, 2, 3, 1});
-  CHECK_THROWS_AS(out.assign(x), Error);
-  CHECK_THROWS_WITH(prepare(out, x), CLOPS_CONTAINS(cause));
-  expect_untouched(out);
-}
 
 TEST_CASE("assignments that cannot run", "[errors][sanitize]") {
   const Rig rig;

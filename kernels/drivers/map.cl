@@ -1,8 +1,8 @@
 #ifdef __cplusplus
 R"CL(
 #endif
-// Evaluates an expression at every position of the output. Each work-group takes a tile. Each
-// work-item opens its columns and walks down them, so a stage can carry state from row to row.
+// Evaluates and stores expressions at every position of the frame. Each work-group takes a tile.
+// Each work-item opens its columns and walks down them, so a stage can carry state between rows.
 
 INLINE At SELF(tile)(ENV) {
   At at = {0};
@@ -52,9 +52,7 @@ INLINE void SELF(walk)(ENV, At tile) {
     if (row > 0 && !FULL_ROWS && first.y + row >= HEIGHT) return;
     for (int column = 0; column < columns; ++column) {
       const At at = SELF(place)(env, tile, column, row);
-      IN(Value) value[CHANNELS];
-      IN(next)(env, at, &state[STATEFUL ? column : 0], value);
-      STORE(put)(env, at, value);
+      IN(next)(env, at, &state[STATEFUL ? column : 0]);
     }
   }
 }
@@ -69,7 +67,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clops(KERNEL_PARA
   const At tile = SELF(tile)(&env);
   IN(share)(&env, tile);
   SELF(walk)(&env, tile);
-  STORE(flush)(&env, tile);
+  IN(flush)(&env, tile);
 }
 #ifdef __cplusplus
 )CL"

@@ -1,8 +1,8 @@
 #ifdef __cplusplus
 R"CL(
 #endif
-// Resizes T into OUT, by NEAREST or BILINEAR sampling. Output pixel i lies at START + i * PITCH on
-// each input axis, in fixed point. A column's taps are found once, and an input row that is already
+// Resizes T into OUT, by NEAREST or BILINEAR sampling at the points of the stage GRID; where that
+// has none, it gives VALUE. A column's taps are found once, and an input row that is already
 // resized serves all the output rows that need it.
 
 // Up to this many vectors, shuffling a CPU's bytes out of them beats gathering them.
@@ -34,6 +34,7 @@ R"CL(
 #define FRACTION(position) ((float)((uint)(position) >> 8) * 0x1p-24f)
 
 typedef struct {
+  GRID(Grid) grid;
   V(int) columns[TAPS];
   V(Line) weight;
   V(Line) lines[TAPS][CHANNELS];  // input rows y and y + 1, resized
@@ -46,9 +47,10 @@ typedef struct {
 } SELF(State);
 
 INLINE void SELF(open)(ENV, At at, SELF(State) *state) {
+  state->grid = GRID(open)(env, at);
   const V(uint) position = AS(uint, (int)at.x + LESSER(IOTA, SPLAT(int, at.count - 1)));
   const V(uint) pixel = position / (uint)STEP;
-#define SOURCE(i) (START_X + FIXED_TIMES(pixel.s##i, PITCH_X, REST_X))
+#define SOURCE(i) GRID(x)(env, &state->grid, pixel.s##i)
 #define SOURCE_PIXEL(i) (int)(SOURCE(i) >> 32)
 #define SOURCE_FRACTION(i) FRACTION(SOURCE(i))
   const V(int) x = BY_LANE(int, SOURCE_PIXEL);
@@ -111,7 +113,7 @@ INLINE void SELF(pick)(ENV, At at, int line, const SELF(State) *state, V(T) taps
   IN(run)(env, at, state->first, line, a);
   IN(run)(env, at, state->first + LANES, line, b);
   EACH(i, TAPS) EACH(k, CHANNELS) {
-    const bool odd = BILINEAR ? i : START_X >> 32;
+    const bool odd = BILINEAR ? i : GRID(x)(env, &state->grid, 0) >> 32;
     taps[i][k] = odd ? (V(T))(a[k].odd, b[k].odd) : (V(T))(a[k].even, b[k].even);
   }
 }
@@ -143,11 +145,11 @@ INLINE void SELF(resize)(ENV, At at, int y, int from, SELF(State) *state) {
   }
 }
 
-INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
-  const long position = START_Y + FIXED_TIMES(at.y, PITCH_Y, REST_Y);
+INLINE void SELF(sample)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
+  const long position = GRID(y)(env, &state->grid, at.y), pitch = GRID(pitch_y)(env, &state->grid);
   const int y = position >> 32;
-  at.ahead = (int)(position + PITCH_Y >> 32) - y;
-  const bool shares = PITCH_Y >> 32 < TAPS;  // whether two output rows can need one input row
+  at.ahead = (int)(position + pitch >> 32) - y;
+  const bool shares = pitch >> 32 < TAPS;  // whether two output rows can need one input row
   if (BILINEAR && (shares ? y == state->y + 1 : ON_ROWS)) {
     // One row is enough: the other is done already or, ON_ROWS, has no weight.
     EACH(k, CHANNELS) state->lines[0][k] = state->lines[TAPS - 1][k];
@@ -165,6 +167,18 @@ INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
     out[k] = state->lines[0][k];
 #endif
   }
+}
+
+INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
+#ifdef VALUE
+  const V(OUT) blank = SPLAT(OUT, VALUE);
+  EACH(k, CHANNELS) out[k] = blank;
+  if (!GRID(shows)(env, &state->grid, at)) return;
+  SELF(sample)(env, GRID(source)(at, &state->grid), state, out);
+  EACH(k, CHANNELS) out[k] = TO(SIGNED(OUT), GRID(shown)(env, at)) ? out[k] : blank;
+#else
+  SELF(sample)(env, at, state, out);
+#endif
 }
 #ifdef __cplusplus
 )CL"

@@ -119,8 +119,8 @@ INLINE void SELF(from_patch)(ENV, SELF(Box) box, WHERE(Point) p,
     SELF(texels)((local const Texel *)PATCH + plane * CAPACITY + j * box.pitch, offset, texels);
     EACH(i, TAPS) {
 #if PACKED && GPU && BILINEAR && LOWEST(T) == 0
-#define CHANNEL(lane) byte_value(texels[i].s##lane, k)
-      EACH(k, CHANNELS) taps[j][i][k] = BY_LANE(float, CHANNEL);
+#define BYTE(lane) byte_value(texels[i].s##lane, k)
+      EACH(k, CHANNELS) taps[j][i][k] = BY_LANE(float, BYTE);
 #elif PACKED
       const V(int) bytes = AS(int, texels[i]);
       EACH(k, CHANNELS) {

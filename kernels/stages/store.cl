@@ -1,25 +1,35 @@
 #ifdef __cplusplus
 R"CL(
 #endif
-// Writes the output, a tensor of T that is DENSE, INTERLEAVED or neither, as in load.cl. It leaves
-// RIM_X positions and RIM_Y rows untouched on every side.
+// Writes an output, a tensor of T whose channels fill cells of SPREAD elements on one or more lines,
+// unless SPREAD is 0. It leaves RIM_X positions and RIM_Y rows untouched on every side.
 //
 // A GPU pays for each partly written sector, so a STAGED tile is collected in local memory and
 // written as aligned vectors, wherever its rows begin. A CPU STREAMS an output that its cache
 // cannot keep.
 
-#define LINES (INTERLEAVED ? 1 : CHANNELS)
-#define SPREAD (INTERLEAVED ? CHANNELS : 1)
+#define LINES (CHANNELS / SPREAD)
 #define IN_RIM(y) (RIM_Y > 0 && ((y) < RIM_Y || (y) >= HEIGHT - RIM_Y))
 #define STAGED_LINE(at, k) \
   ((local T *)STAGE + ((int)(at.y - at.top) * LINES + (k)) * TILE_WIDTH * SPREAD)
 
-// Vector k of the value in memory order.
+#if SPREAD
+
+// The channel at a place in the cells of a line.
+#define WHICH(near, count, place, far) ((near) ? (place) / ((near) + !(near)) % (count) : (far))
+#define CHANNEL_AT(line, place)                 \
+  (WHICH(NEAR_C, SIDE, place, (line) % SIDE) + \
+   WHICH(NEAR_D, CHANNELS / SIDE, place, NEAR_C ? (line) : (line) / SIDE) * SIDE)
+
+// Vector k of the value in memory order, line by line.
 INLINE V(T) SELF(vector)(const V(T) value[CHANNELS], int k) {
-#define PLACE(i) (k * LANES + 0x##i)
-#define ELEMENT(i) ((const T *)value)[PLACE(i) % CHANNELS * LANES + PLACE(i) / CHANNELS]
-  return INTERLEAVED ? BY_LANE(T, ELEMENT) : value[k];
+#define PLACE(i) (k % SPREAD * LANES + 0x##i)
+#define ELEMENT(i) \
+  ((const T *)value)[CHANNEL_AT(k / SPREAD, PLACE(i) % SPREAD) * LANES + PLACE(i) / SPREAD]
+  return SPREAD > 1 ? BY_LANE(T, ELEMENT) : value[k];
 }
+
+#endif
 
 #if STAGED || ALIGNED
 INLINE Bundle(T) SELF(bundle)(const V(T) value[CHANNELS], int k) {
@@ -33,7 +43,7 @@ INLINE Bundle(T) SELF(bundle)(const V(T) value[CHANNELS], int k) {
 
 INLINE void SELF(put)(ENV, At at, const V(T) value[CHANNELS]) {
   EACH(k, CHANNELS) {
-    local T *to = STAGED_LINE(at, k % LINES) + (int)(at.x - at.left) * SPREAD + k % SPREAD * LANES;
+    local T *to = STAGED_LINE(at, k / SPREAD) + (int)(at.x - at.left) * SPREAD + k % SPREAD * LANES;
     *(local Bundle(T) *)to = SELF(bundle)(value, k);
   }
 }
@@ -66,8 +76,8 @@ INLINE void SELF(flush)(ENV, At at) {
     at.y = at.top + ITEM_Y * ROWS + row;
     if (at.y >= HEIGHT || IN_RIM(at.y)) continue;
     EACH(k, LINES) {
-      SELF(copy)(env, ROW(at) + ALONG(at.left) + k * STRIDE_C, STAGED_LINE(at, k),
-                 begin * SPREAD, end * SPREAD);
+      SELF(copy)(env, ROW(at) + ALONG(at.left) + CHANNEL(CHANNEL_AT(k, 0)),
+                 STAGED_LINE(at, k), begin * SPREAD, end * SPREAD);
     }
   }
 }
@@ -77,11 +87,19 @@ INLINE void SELF(flush)(ENV, At at) {
 INLINE void SELF(put)(ENV, At at, const V(T) value[CHANNELS]) {
   if (IN_RIM(at.y)) return;
   global T *row = ROW(at);
+#if SPREAD
   const bool clear = RIM_X == 0 || (at.x >= RIM_X && at.x + LANES <= RUN - RIM_X);
-  if ((DENSE || INTERLEAVED) && at.count == LANES && clear) {
+  if (at.count == LANES && clear) {
     EACH(k, CHANNELS) {
-      global T *to = row + ALONG(at.x) + k * (INTERLEAVED ? LANES : STRIDE_C);
-#if ALIGNED
+      global T *to = row + ALONG(at.x) + CHANNEL(CHANNEL_AT(k / SPREAD, 0)) + k % SPREAD * LANES;
+#if ALIGNED > WORDS(T) && WORDS(T)
+      const int each = ALIGNED / WORDS(T);
+      if (k % each != 0) continue;
+      Bundle(T) several[ALIGNED / WORDS(T)];
+      EACH(v, each) several[v] = SELF(bundle)(value, k + v);
+#define PART(i) ((const uint *)several)[0x##i]
+      *(global JOIN(uint, ALIGNED) *)to = VECTOR(uint, ALIGNED, PART);
+#elif ALIGNED
       *(global Bundle(T) *)to = SELF(bundle)(value, k);
 #else
       DECLARE_UNALIGNED(Unaligned, V(T));
@@ -95,12 +113,13 @@ INLINE void SELF(put)(ENV, At at, const V(T) value[CHANNELS]) {
     }
     return;
   }
+#endif
   V(T) lanes[CHANNELS];  // Indexing a copy lets `value` stay in registers.
   EACH(k, CHANNELS) lanes[k] = value[k];
   REPEAT(i, LANES) {
     const Index x = at.x + i;
     if (x < RIM_X || x >= RUN - RIM_X) continue;
-    EACH(k, CHANNELS) row[ALONG(x) + k * STRIDE_C] = ((T *)lanes)[k * LANES + i];
+    EACH(k, CHANNELS) row[ALONG(x) + CHANNEL(k)] = ((T *)lanes)[k * LANES + i];
   }
 }
 

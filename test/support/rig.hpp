@@ -63,11 +63,12 @@ struct Rig {
     return wrapped(kind, poisoned_memory(context, kind.storage(), shape, placement));
   }
 
-  /// Assigns `x` to a new output, which must then hold `reals`.
+  /// Assigns `x` to a new output, which must then hold `reals`. Returns the kernels that it took.
   template <class T, class L, class Q, class XT, class XL, class XQ>
-  void expect(const Kind<T, L, Q>& kind, const Expr<XT, XL, XQ>& x, const Ranges& reals,
-              const Accuracy& accuracy = {}) const {
+  s64 expect(const Kind<T, L, Q>& kind, const Expr<XT, XL, XQ>& x, const Ranges& reals,
+             const Accuracy& accuracy = {}) const {
     const Tensor<T, L, Q> out = output(kind, reals.shape);
+    const s64 before = context.counters().launches;
     if (call == Call::Prepared) {
       prepare(out, x).run();
     } else {
@@ -75,6 +76,7 @@ struct Rig {
     }
     INFO((call == Call::Prepared ? "a plan" : "a one-off call"));
     expect_values(out, reals, accuracy);
+    return context.counters().launches - before;
   }
 
  private:

@@ -9,37 +9,23 @@
 
 namespace clops::detail {
 
-/// A work-item takes all the channels of a pixel if there are no more than this.
-inline constexpr s64 few_channels = 4;
-
-/// How one tensor lies in a frame. Strides are in elements.
-struct Access {
-  s64 x = 0, c = 0, y = 0;
-  std::array<s64, 4> outer{};
-  bool split = false, broadcast = false, dense = false, interleaved = false;
-};
-
 class Frame {
  public:
-  Frame(const Fusion& fusion, const Rim& rim, bool gpu) : extents(fusion.output.domain) {
-    const Item* lead = nullptr;
+  Frame(const Fusion& fusion, const Rim& rim, bool gpu)
+      : extents(fusion.output().domain), fusion_(fusion) {
     for (const Item& item : fusion.items) {
       const Spatial* spatial = item.node->spatial.get();
-      if (spatial != nullptr && (!lead || spatial->priority > lead->node->spatial->priority)) {
-        lead = &item;
-      }
+      if (spatial == nullptr || spatial->stateless) continue;
+      if (leader == nullptr || spatial->priority > leader->node->spatial->priority) leader = &item;
     }
-    if (lead != nullptr) {
-      leader = lead->node;
-      lay_image(fusion, moved(leader->spatial->axes, lead->axes),
-                leader->spatial->by_pixel(*leader, gpu));
-    } else if (rim) {
-      lay_image(fusion, rim.axes, false);
+    if (fusion.image || rim) {
+      lay_image(fusion.image.value_or(rim.axes),
+                leader != nullptr && leader->node->spatial->by_pixel(*leader->node, gpu));
     } else {
-      lay_collapsed(fusion);
+      lay_collapsed();
     }
     run = extent(x) * step;
-    height = extent(y);
+    height = extent(y) / fold;
   }
 
   [[nodiscard]] s64 extent(int axis) const { return axis < 0 ? 1 : extents[axis]; }
@@ -50,57 +36,58 @@ class Frame {
     return count;
   }
 
-  /// How `lanes` neighbours in the run lie in a leaf.
-  [[nodiscard]] CLOPS_OUTLINE Access access(const Item& leaf, int lanes) const {
-    const auto stride = [&](int axis) { return axis < 0 ? 0 : leaf.strides[axis]; };
-    Access access{.x = stride(x), .c = stride(c), .y = stride(y)};
-    for (std::size_t i = 0; i < outers; ++i) access.outer[i] = stride(outer[i]);
-    access.split = step > 1 && access.x != access.c * step;
-    if (step > 1 && !access.split) access.x = access.c;
-    if (access.split) {
-      const bool in_one_pixel = step % lanes == 0;
-      access.dense = in_one_pixel && access.c == 1;
-      access.broadcast = in_one_pixel && access.c == 0;
-    } else {
-      access.dense = access.x == 1;
-      access.broadcast = access.x == 0;
-      access.interleaved = channels > 1 && access.c == 1 && access.x == channels;
-    }
-    return access;
+  /// The vectors in each of an item's values.
+  [[nodiscard]] CLOPS_OUTLINE int channels_of(const Item& item) const {
+    const auto own = [&](int axis) { return axis < 0 ? 1 : item.extents[axis]; };
+    if (fusion_.channel_axis >= 0) return static_cast<int>(own(c));
+    return own(c) == 1 && own(d) == 1 ? 1 : channels_;
   }
 
-  PerAxis<s64> extents;        // the output's, where an axis that absorbs others has their product
-  int x = -1, y = -1, c = -1;  // axes, or -1 for none
+  PerAxis<s64> extents;  // the output's, where an axis that absorbs others has their product
+  int x = -1, y = -1;    // axes, or -1 for none
+  int c = -1, d = -1;    // the channels; if they are two axes, c is the inner
   std::array<int, 4> outer{};
   std::size_t outers = 0;
   s64 run = 1, height = 1, step = 1;
-  int channels = 1;
-  const Node* leader = nullptr;  // the spatial operator that chooses the tile
+  int fold = 1;                  // if c is y: so many rows are the channels of one
+  bool transposes = false;       // an input is contiguous along y, and far from it along x
+  const Item* leader = nullptr;  // the spatial operator that chooses the tile
 
  private:
-  template <class Predicate>
-  static bool any_tensor(const Fusion& fusion, Predicate holds) {
-    for (const Item& item : fusion.items) {
-      if (item.node->kind == Node::Kind::Leaf && holds(item.strides)) return true;
+  struct Axes {
+    PerAxis<int> list{};
+    int count = 0;
+
+    int take(int i) {
+      const int axis = list[i];
+      std::copy(list.values + i + 1, list.values + count--, list.values + i);
+      return axis;
     }
-    return holds(fusion.output.strides);
+  };
+
+  template <class Predicate>
+  [[nodiscard]] bool any_tensor(Predicate holds) const {
+    for (const Item& item : fusion_.items) {
+      if (item.is_tensor() && holds(item)) return true;
+    }
+    return false;
   }
 
-  void lay_image(const Fusion& fusion, const ImageAxes& axes, bool by_pixel) {
+  void lay_image(const ImageAxes& axes, bool by_pixel) {
     x = axes.w;
     y = axes.h;
     const s64 count = extents[axes.c];
-    const auto interleaves = [&](const PerAxis<s64>& strides) {
-      return std::abs(strides[axes.c]) < std::abs(strides[x]);
+    const auto interleaves = [&](const Item& item) {
+      return std::abs(item.strides[axes.c]) < std::abs(item.strides[x]);
     };
-    const bool interleaved = interleaves(fusion.output.strides);
+    const bool interleaved = interleaves(fusion_.output());
     // One run serves only if every tensor keeps its channels where the output does.
-    const bool mixed = any_tensor(fusion, [&](const PerAxis<s64>& strides) {
-      return interleaved ? strides[x] != strides[axes.c] * count : interleaves(strides);
+    const bool mixed = any_tensor([&](const Item& item) {
+      return interleaved ? item.strides[x] != item.strides[axes.c] * count : interleaves(item);
     });
-    if (count > 1 && count <= few_channels && (by_pixel || mixed)) {
+    if (fusion_.channel_axis >= 0 || (count > 1 && count <= few_channels && (by_pixel || mixed))) {
       c = axes.c;
-      channels = static_cast<int>(count);
+      channels_ = static_cast<int>(count);
     } else if (count > 1 && interleaved) {
       c = axes.c;
       step = count;
@@ -108,45 +95,86 @@ class Frame {
       outer[outers++] = axes.c;
     }
     outer[outers++] = axes.n;
-    for (const int axis : {1, 0}) {
-      if (extents[axis] > 1) outer[outers++] = axis;
+    for (int axis = max_rank - 1; axis >= 0; --axis) {
+      const bool laid = axis == x || axis == y || axis == axes.c || axis == axes.n;
+      if (!laid && extents[axis] > 1) outer[outers++] = axis;
+    }
+  }
+
+  void lay_collapsed() {
+    c = fusion_.channel_axis;
+    Axes axes = merged_axes();
+    if (c < 0) choose_channels(axes);
+    x = axes.count > 0 ? axes.take(0) : c == max_rank - 1 ? 0 : max_rank - 1;
+    if (axes.count > 0) y = axes.take(choose_rows(axes));
+    while (axes.count > 0) outer[outers++] = axes.take(0);
+
+    // Narrow elements are transposed a word at a time.
+    const int per_word = 4 / facts(fusion_.output().node->type).size;
+    if (transposes && c < 0 && per_word > 1 && extents[y] % per_word == 0) {
+      c = y;
+      channels_ = fold = per_word;
     }
   }
 
   /// Orders the axes as the output stores them, and merges those that every tensor lets merge.
-  void lay_collapsed(const Fusion& fusion) {
-    const PerAxis<s64>& out = fusion.output.strides;
+  Axes merged_axes() {
+    const PerAxis<s64>& out = fusion_.output().strides;
     PerAxis<bool> taken{};
-    PerAxis<int> order{};
-    int count = 0;
-    for (;;) {
+    for (Axes axes;;) {
       int next = -1;
       for (int axis = 0; axis < max_rank; ++axis) {
-        if (taken[axis] || extents[axis] == 1) continue;
+        if (taken[axis] || extents[axis] == 1 || axis == c) continue;
         if (next < 0 || std::abs(out[axis]) < std::abs(out[next])) next = axis;
       }
-      if (next < 0) break;
+      if (next < 0) return axes;
       taken[next] = true;
-      const int last = count > 0 ? order[count - 1] : -1;
-      const auto breaks = [&](const PerAxis<s64>& s) { return s[next] != s[last] * extents[last]; };
-      if (last >= 0 && !any_tensor(fusion, breaks)) {
+      const int last = axes.count > 0 ? axes.list[axes.count - 1] : -1;
+      const auto breaks = [&](const Item& item) {
+        return item.strides[next] != item.strides[last] * extents[last];
+      };
+      if (last >= 0 && !any_tensor(breaks)) {
         extents[last] *= extents[next];
       } else {
-        order[count++] = next;
+        axes.list[axes.count++] = next;
       }
     }
-
-    // A short axis that is some tensor's innermost makes a poor run and a good pixel.
-    for (int i = 0; i < count && count > 1 && c < 0; ++i) {
-      const auto innermost = [&](const PerAxis<s64>& strides) { return strides[order[i]] == 1; };
-      if (extents[order[i]] <= few_channels && any_tensor(fusion, innermost)) c = order[i];
-    }
-    channels = static_cast<int>(extent(c));
-    for (int i = 0; i < count; ++i) {
-      if (order[i] != c) (x < 0 ? x : y < 0 ? y : outer[outers++]) = order[i];
-    }
-    if (x < 0) x = max_rank - 1;
   }
+
+  /// A short axis that is some tensor's innermost makes a poor run and a good pixel. Where an
+  /// operator rearranges elements, its own numbers set such extents, so more of them are worth a
+  /// program each.
+  void choose_channels(Axes& axes) {
+    const bool rearranges = any_tensor([](const Item& item) { return bool(item.node->whole); });
+    const int size = facts(fusion_.output().node->type).size;
+    for (int i = 0; i < axes.count && axes.count > 1 && d < 0 && (c < 0 || rearranges); ++i) {
+      const s64 count = extents[axes.list[i]];
+      const bool is_short = count <= few_channels || (rearranges && count * size % 16 != 0);
+      const auto follows = [&](const Item& item) {
+        return std::abs(item.strides[axes.list[i]]) == channels_;
+      };
+      if (!is_short || count * channels_ > most_channels || !any_tensor(follows)) continue;
+      (c < 0 ? c : d) = axes.take(std::exchange(i, -1));
+      channels_ *= static_cast<int>(count);
+    }
+  }
+
+  /// The axis along which an input is contiguous, or else the first that can fill a tile.
+  int choose_rows(const Axes& axes) {
+    int best = 0;
+    for (int i = 0; i < axes.count; ++i) {
+      transposes = any_tensor([&](const Item& item) {
+        const s64 along = std::abs(item.strides[axes.list[i]]);
+        return along > 0 && along <= channels_of(item) && std::abs(item.strides[x]) > few_channels;
+      });
+      if (transposes) return i;
+      if (extents[axes.list[best]] < std::min<s64>(extents[axes.list[i]], 16)) best = i;
+    }
+    return best;
+  }
+
+  const Fusion& fusion_;
+  int channels_ = 1;
 };
 
 }  // namespace clops::detail

@@ -1,86 +1,122 @@
-// Flattens an expression into the items of one kernel, and finds where it must be cut.
+// Flattens expressions into the items of one kernel, and finds where they must be cut.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
+#include <span>
 
 #include "node.hpp"
 
 namespace clops::detail {
 
+/// A work-item takes all the channels of an image's pixel if there are no more than this.
+inline constexpr s64 few_channels = 4;
+/// The same, where it only rearranges them.
+inline constexpr s64 most_channels = 16;
+
+/// An expression, and the tensor that it is written to.
+struct Job {
+  NodePtr out, root;
+  bool with_previous = false;  // its pixels are the previous job's, and its elements are not
+};
+
 /// A node as one kernel evaluates it.
 struct Item {
   static constexpr std::size_t none = ~std::size_t{0};
+  static constexpr int table_scope = -1;
 
   const Node* node = nullptr;
   AxisMap axes = same_axes;  // where the node's axes are among the output's
   int scope = 0;             // 0: at the output's positions; else: where a spatial operator asks
+  bool written = false;      // an output, whose values are its input's
   std::array<std::size_t, Node::max_inputs> inputs{none, none, none};
   PerAxis<s64> strides{};  // of a leaf, along the output's axes
-  PerAxis<s64> domain{};   // the extents of its scope, along the output's axes
+  PerAxis<s64> extents{};  // the node's, along them
+  PerAxis<s64> domain{};   // its reader's, to which it is broadcast
+
+  /// Whether the kernel's loops walk over its view.
+  [[nodiscard]] bool is_tensor() const {
+    return node->kind == Node::Kind::Leaf && scope != table_scope;
+  }
 };
 
-/// A node, and the temporary that already holds its values.
-struct Cut {
-  const Node* node = nullptr;
-  NodePtr temporary;
+/// A node, and another that has the same values: a temporary, or a form that fuses.
+struct Substitute {
+  NodePtr node, by;
 };
+
+CLOPS_OUTLINE inline const Node& stand_in(const Node& node, const List<Substitute>& substitutes) {
+  for (std::size_t i = substitutes.size(); i-- > 0;) {
+    if (substitutes[i].node.get() == &node) return stand_in(*substitutes[i].by, substitutes);
+  }
+  return node.body ? stand_in(*node.body, substitutes) : node;
+}
+
+CLOPS_OUTLINE inline Item located(const Node& node, const AxisMap& axes, int scope,
+                                  const PerAxis<s64>& domain) {
+  Item item{.node = &node, .axes = axes, .scope = scope, .domain = domain};
+  for (int axis = 0; axis < max_rank; ++axis) {
+    const s64 extent = item.extents[axes[axis]] = node.shape.padded()[axis];
+    item.strides[axes[axis]] = extent != domain[axes[axis]] ? 0 : node.view.strides.padded()[axis];
+  }
+  return item;
+}
 
 class Fusion {
  public:
-  static constexpr std::size_t max_items = 2000;
-
-  Fusion(const Node& out, const Node& root, const List<Cut>& cuts) : cuts_(cuts) {
+  Fusion(std::span<const Job> jobs, const List<Substitute>& substitutes)
+      : substitutes_(substitutes), outputs_(jobs.size()) {
     items.reserve(16);
-    output = located(out, same_axes, 0, out.shape.padded());
-    result = visit(root, same_axes, 0, out.shape.padded());
+    List<Item> outputs;
+    for (const Job& job : jobs) {
+      Item& output = outputs.add(located(*job.out, same_axes, 0, job.out->shape.padded()));
+      output.written = true;
+      output.inputs[0] = visit(*job.root, same_axes, 0, output.domain);
+    }
+    for (const Item& output : outputs) items.add(output);
+  }
+
+  [[nodiscard]] std::span<const Item> outputs() const { return {items.end() - outputs_, outputs_}; }
+  [[nodiscard]] const Item& output() const { return outputs()[0]; }
+
+  /// Whether one walk covers every output.
+  [[nodiscard]] bool outputs_agree() const {
+    for (const Item& other : outputs()) {
+      for (int axis = 0; axis < max_rank; ++axis) {
+        const auto [least, most] = std::minmax(other.domain[axis], output().domain[axis]);
+        if (least != most && (axis != channel_axis || most > few_channels)) return false;
+      }
+    }
+    return true;
   }
 
   List<Item> items;  // each after its inputs
-  std::size_t result = 0;
-  Item output;
-  const Node* wanted = nullptr;  // if set, cut this node first and fuse again
+  // If either of these has a node, give that a substitute and fuse again.
+  const Node* wanted = nullptr;    // it must be in memory
+  Item misfit;                     // it cannot be part of this kernel as it is
+  std::optional<ImageAxes> image;  // the axes of its spatial operators
+  int channel_axis = -1;           // that of its pixelwise operators
 
  private:
-  CLOPS_OUTLINE static Item located(const Node& node, const AxisMap& axes, int scope,
-                                    const PerAxis<s64>& domain) {
-    Item item{.node = &node, .axes = axes, .scope = scope, .domain = domain};
-    for (int axis = 0; axis < max_rank; ++axis) {
-      const bool repeats = node.shape.padded()[axis] != domain[axes[axis]];
-      item.strides[axes[axis]] = repeats ? 0 : node.view.strides.padded()[axis];
-    }
-    return item;
-  }
+  static constexpr std::size_t max_items = 2000;
 
-  CLOPS_OUTLINE std::size_t visit(const Node& node, const AxisMap& axes, int scope,
+  CLOPS_OUTLINE std::size_t visit(const Node& given, const AxisMap& axes, int scope,
                                   const PerAxis<s64>& domain) {
-    for (const Cut& cut : cuts_) {
-      if (cut.node == &node) return visit(*cut.temporary, axes, scope, domain);
-    }
-    if (node.kind == Node::Kind::Permute) {
-      AxisMap before{};
-      for (int axis = 0; axis < max_rank; ++axis) before[axis] = axes[node.moves[axis]];
-      return visit(*node.inputs[0], before, scope, domain);
-    }
+    const Node& node = stand_in(given, substitutes_);
+    if (node.kind == Node::Kind::Permute)
+      return visit(*node.inputs[0], composed(node.moves, axes), scope, domain);
     for (std::size_t i = 0; i < items.size(); ++i) {
       if (items[i].node == &node && items[i].scope == scope && items[i].axes == axes) return i;
     }
 
     Item item = located(node, axes, scope, domain);
-    const bool is_spatial = node.kind == Node::Kind::Spatial;
-    // Fusing either of these would compute each of its values many times over.
-    if (is_spatial && scope != 0) want(narrowest(*scope_input_));
-    if (is_spatial && extents_of(node, axes) != domain) want(node);
-
-    for (std::size_t i = 0; i < Node::max_inputs && node.inputs[i] && wanted == nullptr; ++i) {
-      const Node& input = *node.inputs[i];
-      if (is_spatial && i == 0) {
-        scope_input_ = &input;
-        item.inputs[i] = visit(input, axes, ++scopes_, extents_of(input, axes));
-      } else {
-        item.inputs[i] = visit(input, axes, scope, domain);
-      }
-    }
+    // Fusing this would compute each of its values many times over.
+    if (node.spatial && !node.spatial->stateless && scope != 0) want(narrowest(*scope_input_));
+    if (is_sound() && !admits(item)) misfit = item;
+    for (std::size_t i = 0; i < Node::max_inputs && node.inputs[i] && is_sound(); ++i)
+      item.inputs[i] = visit_input(item, i);
     if (items.size() == max_items) {
       fail("%: the expression has over % steps; assign a part of it to a tensor first",
            {node.name, max_items});
@@ -89,14 +125,52 @@ class Fusion {
     return items.size() - 1;
   }
 
-  void want(const Node& node) {
-    if (wanted == nullptr) wanted = &node;
+  std::size_t visit_input(const Item& item, std::size_t i) {
+    const Node& node = *item.node;
+    const Node& input = *node.inputs[i];
+    PerAxis<s64> domain = item.domain;
+    if (node.kind == Node::Kind::Pixelwise)
+      domain[item.axes[node.channel_axis]] = input.shape.padded()[node.channel_axis];
+    const bool is_table = node.spatial && i == 1 && node.spatial->reads_table;
+    if (!node.spatial || (i > 0 && !is_table)) return visit(input, item.axes, item.scope, domain);
+
+    const AxisMap& axes = is_table ? same_axes : item.axes;
+    const Node* outer = std::exchange(scope_input_, &input);
+    const std::size_t found = visit(input, axes, is_table ? Item::table_scope : ++scopes_,
+                                    located(input, axes, 0, domain).extents);
+    scope_input_ = outer;
+    const Node& read = *items[found].node;
+    if (is_table && (read.kind != Node::Kind::Leaf || read.rule)) want(input);
+    return found;
   }
 
-  static PerAxis<s64> extents_of(const Node& node, const AxisMap& axes) {
-    PerAxis<s64> extents{};
-    for (int axis = 0; axis < max_rank; ++axis) extents[axes[axis]] = node.shape.padded()[axis];
-    return extents;
+  /// Whether the item can share a frame with those before it. If so, it now has a say in the frame.
+  bool admits(const Item& item) {
+    const Node& node = *item.node;
+    if (node.kind == Node::Kind::Composite) return false;
+    if (node.spatial) {
+      const ImageAxes axes = moved(node.spatial->axes, item.axes);
+      // One that is broadcast would compute each of its values many times over.
+      if (item.extents != item.domain || axes != image.value_or(axes)) return false;
+      image = axes;
+      channels_ = std::max(channels_, item.extents[axes.c]);
+    } else if (node.kind == Node::Kind::Pixelwise) {
+      const int axis = item.axes[node.channel_axis];
+      if (channel_axis >= 0 && channel_axis != axis) return false;
+      channel_axis = axis;
+      channels_ = std::max(channels_, item.domain[axis]);
+      for (const NodePtr& input : node.inputs) {
+        if (input) channels_ = std::max(channels_, input->shape.padded()[node.channel_axis]);
+      }
+    }
+    return channel_axis < 0 || (image ? image->c == channel_axis && channels_ <= few_channels
+                                      : channels_ <= most_channels);
+  }
+
+  [[nodiscard]] bool is_sound() const { return wanted == nullptr && misfit.node == nullptr; }
+
+  void want(const Node& node) {
+    if (is_sound()) wanted = &node;
   }
 
   /// The node under any steps that only widen it: it makes the smaller temporary.
@@ -107,9 +181,11 @@ class Fusion {
     return widens ? narrowest(*node.inputs[0]) : node;
   }
 
-  const List<Cut>& cuts_;
+  const List<Substitute>& substitutes_;
+  std::size_t outputs_;
   const Node* scope_input_ = nullptr;
   int scopes_ = 0;
+  s64 channels_ = 1;  // the most that a spatial or a pixelwise item has
 };
 
 }  // namespace clops::detail

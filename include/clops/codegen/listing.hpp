@@ -22,10 +22,12 @@ namespace detail {
 /// One copy of a stage's text, or a function that joins such copies.
 struct Instance {
   enum class Role : u8 {
-    Load,  // the first four give values to an expression
+    Load,  // the first five give values to an expression
     Pointwise,
+    Pixelwise,
     Spatial,
     Sharing,  // a spatial stage that first fills local memory
+    Store,
     Support,  // called by name from other stages
     Walk,     // joins the expression that the driver walks
     Input,    // joins an expression that a spatial stage reads
@@ -38,7 +40,7 @@ struct Instance {
   int joined_by = none;
   Role role = Role::Support;
   DType type = DType::U8;
-  u16 lanes = 0;
+  u8 lanes = 0, channels = 1;
 };
 
 /// A macro that a stage gets beyond its options.
@@ -66,7 +68,8 @@ class Listing : public Counted {
                    .first_setting = static_cast<int>(settings.size()),
                    .role = role,
                    .type = type,
-                   .lanes = static_cast<u16>(lanes)});
+                   .lanes = static_cast<u8>(lanes),
+                   .channels = static_cast<u8>(channels)});
     mix(reinterpret_cast<std::uintptr_t>(stage));
     return last();
   }
@@ -108,9 +111,11 @@ class Listing : public Counted {
     shared_bytes += ceil_div(bytes, 64) * 64;
   }
 
-  /// Pads the arguments as a struct of them is padded, before a long and at its end.
-  void align_arguments() {
-    if (arguments.size() % 8 != 0) pass(0, 4);
+  /// Ends the listing, with the size of its launch.
+  void finish(s64 group_count, int items_in_group) {
+    groups = static_cast<std::size_t>(group_count);
+    group_size = static_cast<std::size_t>(items_in_group);
+    align_arguments();
   }
 
   /// Listings with equal keys have equal sources, and equal hashes.
@@ -123,6 +128,7 @@ class Listing : public Counted {
   List<Setting> settings;
   List<Ref<const Storage>> buffers;
   std::string arguments;  // the bytes of the kernel's first parameter, a struct
+  int channels = 1;       // of the instances that are opened next
   s64 shared_bytes = 0;
   std::size_t groups = 0, group_size = 0;
 
@@ -130,6 +136,11 @@ class Listing : public Counted {
   CLOPS_OUTLINE void add(const char* name, Setting::Kind kind, s64 value) {
     settings.add({name, kind, value});
     mix(static_cast<std::uint64_t>(value));
+  }
+
+  /// Pads the arguments as a struct of them is padded, before a long and at its end.
+  void align_arguments() {
+    if (arguments.size() % 8 != 0) pass(0, 4);
   }
 
   void mix(std::uint64_t bits) { hash_ = (hash_ + bits + 1) * 0x9e3779b97f4a7c15U; }

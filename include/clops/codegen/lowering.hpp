@@ -37,195 +37,219 @@ constexpr auto stages_of(std::tuple<T...>* /*list*/) {
 template <template <class> class Operator>
 inline constexpr auto typed_stages = stages_of<Operator>(static_cast<Elements*>(nullptr));
 
+/// Starts a kernel with what every stage may know of the device.
+inline void open_kernel(Listing& listing, const Target& target, bool long_index) {
+  listing.open(&frame_stage, 0);
+  listing.constant("GPU", target.gpu);
+  listing.constant("NVIDIA_ARCH", target.nvidia_arch);
+  listing.constant("LONG_INDEX", long_index);
+}
+
 class Lowering {
  public:
-  /// `in_place`: the output is also read, each element by the work-item that writes it.
-  Lowering(const Fusion& fusion, const Rim& rim, const Target& device, bool in_place, Listing& out)
-      : target(device),
+  /// The function that joins the items of a scope.
+  struct Joined {
+    int lanes = 0;
+    bool aligned = false;  // each vector read starts at a multiple of `lanes`
+    int margin = 0;        // positions that its vector loads may touch on each side
+    int instance = Instance::none;
+    int result = Instance::none;  // the member that gives its values
+  };
+
+  /// `in_place`: an output is also read, each element by the work-item that writes it.
+  Lowering(const Fusion& items, const Rim& rim, const Target& device, bool in_place, Listing& out)
+      : fusion(items),
+        target(device),
         frame(fusion, rim, device.gpu),
         tile(choose_tile(fusion, frame, device)),
         listing(out),
-        fusion_(fusion),
+        rim_(rim),
         in_place_(in_place),
         long_index_(needs_long_index()) {
-    const s64 stage_bytes = staging_bytes();
-    spare_local_ = target.local_bytes - stage_bytes;
+    fit_staging();
     emit_frame();
-    const Joined expression = join(0, fusion.result, tile.lanes, true);
-    const int store = emit_store(rim, stage_bytes);
-    emit_driver(expression, store);
+    emit_driver(join(fusion.items.size() - 1, tile.lanes, true));
   }
 
-  /// Emits the first input of a spatial item, inside its border, for reading `lanes` at a time.
-  /// `aligned` promises that each vector read starts at a multiple of `lanes`.
+  /// Emits the first input of a spatial item, for reading `lanes` at a time. `aligned` promises
+  /// that each vector read starts at a multiple of `lanes`.
+  Joined input(const Item& item, int lanes, bool aligned) {
+    return join(item.inputs[0], lanes, aligned);
+  }
+
+  /// The same, inside its border.
   int bordered_input(const Item& item, int lanes, bool aligned) {
     const Spatial& spatial = *item.node->spatial;
-    const Node& input = *item.node->inputs[0];
-    const Joined joined = join(fusion_.items[item.inputs[0]].scope, item.inputs[0], lanes, aligned);
+    const PerAxis<s64>& extents = item.node->inputs[0]->shape.padded();
+    const Item& source = fusion.items[item.inputs[0]];
+    const Joined joined = input(item, lanes, aligned);
     listing.open(spatial.border, lanes);
     listing.link("IN", joined.instance);
-    if (has_pixel_words(fusion_.items[item.inputs[0]])) listing.link("PIXELS", joined.instance - 1);
+    if (source.is_tensor() && !source.node->rule && has_pairs(source, {frame, source, lanes}))
+      listing.link("PIXELS", joined.result);
     listing.constant("MARGIN", joined.margin);
-    listing.extent({"IN_WIDTH", static_cast<int>(input.shape.padded()[spatial.axes.w])});
-    listing.extent({"IN_HEIGHT", static_cast<int>(input.shape.padded()[spatial.axes.h])});
+    listing.extent({"IN_WIDTH", static_cast<int>(extents[spatial.axes.w])});
+    listing.extent({"IN_HEIGHT", static_cast<int>(extents[spatial.axes.h])});
     listing.argument(spatial.border_value);
     return listing.last();
   }
 
-  /// The bytes of local memory that stages may still take.
-  [[nodiscard]] s64 spare_local() const { return spare_local_ - listing.shared_bytes; }
-
-  const Target& target;
-  const Frame frame;
-  Tile tile;
-  Listing& listing;
-
- private:
-  struct Joined {
-    int instance = Instance::none;
-    int margin = 0;  // elements that its vector loads may touch on each side
-    bool stateful = false;
-  };
-
-  [[nodiscard]] bool needs_long_index() const {
-    s64 furthest = reach(fusion_.output.node->view).size();
-    for (const Item& item : fusion_.items) {
-      if (item.node->kind == Node::Kind::Leaf)
-        furthest = std::max(furthest, reach(item.node->view).size());
-    }
-    return furthest > s64{1} << 30;
+  /// Opens a stage that has a leaf's offset and strides.
+  void open_view(const Stage* stage, Instance::Role role, const Item& leaf, const Access& access) {
+    static constexpr std::array outer_names{"STRIDE_0", "STRIDE_1", "STRIDE_2", "STRIDE_3"};
+    listing.open(stage, scope.lanes, role, leaf.node->type);
+    listing.argument({"OFFSET", leaf.node->view.offset});
+    index("STRIDE_X", access.x, !access.split && (access.spread > 0 || access.broadcast));
+    index("STRIDE_C", access.c, access.c == access.near_c || access.c == 1);
+    index("STRIDE_D", access.d, access.d == access.near_d);
+    index("STRIDE_Y", access.y, frame.y < 0);
+    for (std::size_t i = 0; i < frame.outers; ++i) index(outer_names[i], access.outer[i]);
+    listing.constant("SPLIT", access.split);
+    listing.constant("SIDE", access.side);
   }
 
+  /// Emits the load of a leaf, whose view may be moved by any multiple of `shift` elements.
+  void emit_load(const Item& item, Instance::Role role = Instance::Role::Load, s64 shift = 0) {
+    const Access access(frame, item, scope.lanes);
+    const bool written = in_place_ && shares_memory(*item.node);
+    open_tensor(typed_stages<Load>[static_cast<std::size_t>(item.node->type)], role, item, access,
+                written);
+    const int aligned = target.gpu && scope.aligned ? access.aligned_words(scope.lanes, shift) : 0;
+    // Skewed words reach into a neighbour's elements, which in place it may be writing.
+    const bool skewed = aligned == 0 && moves_words(access, scope.lanes) && access.bytes < 4 &&
+                        !access.split && !written;
+    if (skewed) scope.margin = std::max(scope.margin, 4);
+    listing.constant("LEAD", access.lead);
+    listing.constant("BROADCAST", access.broadcast);
+    listing.constant("ALIGNED", aligned);
+    listing.constant("SKEWED", skewed);
+    listing.constant("PIXEL_PAIRS", has_pairs(item, access));
+    listing.constant("PIXEL_WORDS", (item.scope != 0 || access.spread == 0) && shift == 0 &&
+                                        (has_pairs(item, access) || access.has_aligned_pixels()));
+  }
+
+  /// An offset, as wide as the kernel's.
   CLOPS_OUTLINE void index(const char* name, s64 value, bool always_constant = false) {
     listing.extent(long_index_ ? Argument{name, value} : Argument{name, static_cast<int>(value)},
                    always_constant);
   }
 
-  /// Whether a GPU moves a leaf's vectors as words, so that their alignment matters.
-  [[nodiscard]] bool moves_words(const Item& leaf, const Access& access, int lanes) const {
-    return target.gpu && (access.dense || access.interleaved) &&
-           lanes * facts(leaf.node->type).size >= 4;
+  static const Ref<const Storage>& memory_of(const Node& leaf) {
+    if (!leaf.storage) fail("assign: a TensorInfo has no elements; it serves only to validate");
+    return leaf.storage;
   }
 
-  /// Whether every vector of a leaf that starts at a multiple of `lanes` is aligned to its size.
-  [[nodiscard]] CLOPS_OUTLINE bool is_aligned(const Item& leaf, const Access& access,
-                                              int lanes) const {
-    s64 bits = leaf.node->view.offset;
-    const auto include = [&](int axis, s64 stride) {
-      if (axis >= 0 && leaf.domain[axis] > 1) bits |= stride;
-    };
-    include(frame.y, access.y);
-    for (std::size_t i = 0; i < frame.outers; ++i) include(frame.outer[i], access.outer[i]);
-    if (access.split) include(frame.x, access.x);
-    if (frame.channels > 1 && !access.interleaved) include(frame.c, access.c);
-    return (bits & (lanes - 1)) == 0;
+  /// The bytes of local memory that stages may still take.
+  [[nodiscard]] s64 spare_local() const {
+    return target.local_bytes - staged_bytes_ - listing.shared_bytes;
+  }
+
+  const Fusion& fusion;
+  const Target& target;
+  const Frame frame;
+  Tile tile;
+  Listing& listing;
+  Joined scope;  // the one whose items are being emitted
+
+ private:
+  [[nodiscard]] bool needs_long_index() const {
+    s64 furthest = 0;
+    for (const Item& item : fusion.items) {
+      if (item.node->kind == Node::Kind::Leaf)
+        furthest = std::max(furthest, reach(*item.node).size());
+    }
+    return furthest > s64{1} << 30;
+  }
+
+  /// Whether a GPU moves a leaf's vectors as words, so that their alignment matters.
+  [[nodiscard]] bool moves_words(const Access& access, int lanes) const {
+    return target.gpu && access.spread > 0 && lanes * access.bytes >= 4;
   }
 
   /// Opens a load or a store.
   void open_tensor(const Stage* stage, Instance::Role role, const Item& leaf, const Access& access,
-                   int lanes) {
-    static constexpr std::array outer_names{"STRIDE_0", "STRIDE_1", "STRIDE_2", "STRIDE_3"};
-    const Node& node = *leaf.node;
-    if (!node.storage) fail("assign: a TensorInfo has no elements; it serves only to validate");
-    listing.open(stage, lanes, role, node.type);
-    const bool written = &leaf == &fusion_.output || (in_place_ && shares_memory(node));
-    listing.buffer("BUFFER", node.storage, written ? Setting::Kind::Output : Setting::Kind::Input);
-    listing.argument({"OFFSET", node.view.offset});
-    const bool vectors = access.dense || access.interleaved;
-    index("STRIDE_X", access.x, !access.split && (vectors || access.broadcast));
-    const bool uses_c = access.split || frame.channels > 1;
-    index("STRIDE_C", uses_c ? access.c : 0, !uses_c || access.c == 0 || access.c == 1);
-    index("STRIDE_Y", access.y, frame.y < 0);
-    for (std::size_t i = 0; i < frame.outers; ++i) index(outer_names[i], access.outer[i]);
-    listing.constant("SPLIT", access.split);
-    listing.constant("DENSE", access.dense);
-    listing.constant("INTERLEAVED", access.interleaved);
+                   bool written) {
+    open_view(stage, role, leaf, access);
+    listing.buffer("BUFFER", memory_of(*leaf.node),
+                   written ? Setting::Kind::Output : Setting::Kind::Input);
+    listing.constant("SPREAD", access.spread);
+    listing.constant("NEAR_C", access.near_c);
+    listing.constant("NEAR_D", access.near_d);
   }
 
   [[nodiscard]] bool shares_memory(const Node& leaf) const {
-    return leaf.storage->memory == fusion_.output.node->storage->memory;
+    for (const Item& output : fusion.outputs()) {
+      if (memory_of(leaf)->memory == output.node->storage->memory) return true;
+    }
+    return false;
   }
 
-  /// Whether a CPU gathers a leaf's colour pixels as words, and not byte by byte.
-  [[nodiscard]] bool has_pixel_words(const Item& item) const {
-    return !target.gpu && item.scope != 0 && item.node->kind == Node::Kind::Leaf &&
-           facts(item.node->type).size == 1 && frame.channels > 2 && item.domain[frame.x] > 1 &&
-           frame.access(item, tile.lanes).interleaved;
+  /// Whether a CPU gathers a leaf's colour pixels, or two of them, with unaligned loads.
+  [[nodiscard]] bool has_pairs(const Item& leaf, const Access& access) const {
+    return !target.gpu && leaf.scope != 0 && access.bytes == 1 && access.channels > 2 &&
+           access.c == 1 && access.x == access.channels && leaf.domain[frame.x] > 1;
   }
 
-  /// Returns the margin that the load needs.
-  int emit_load(const Item& item, int lanes, bool aligned) {
-    const Access access = frame.access(item, lanes);
-    const DType type = item.node->type;
-    open_tensor(typed_stages<Load>[static_cast<std::size_t>(type)], Instance::Role::Load, item,
-                access, lanes);
-    const bool words = moves_words(item, access, lanes);
-    aligned = aligned && words && is_aligned(item, access, lanes);
-    // Skewed words reach into a neighbour's elements, which in place it may be writing.
-    const bool skewed = !aligned && words && facts(type).size < 4 && !access.split &&
-                        !(in_place_ && shares_memory(*item.node));
-    listing.constant("BROADCAST", access.broadcast);
-    listing.constant("ALIGNED", aligned);
-    listing.constant("SKEWED", skewed);
-    listing.constant("PIXEL_WORDS", has_pixel_words(item));
-    return skewed ? 4 : 0;
-  }
-
-  /// Emits the items of a scope, and the function that joins them.
-  Joined join(int scope, std::size_t result, int lanes, bool aligned) {
-    Joined joined;
+  /// Emits the items of the scope that ends with `last`, and the function that joins them.
+  Joined join(std::size_t last, int lanes, bool aligned) {
+    const Item& result = fusion.items[last];
+    const Joined outer = std::exchange(scope, {lanes, aligned});
+    const int channels = listing.channels;
     List<int> emitted;  // the instance of each item
-    emitted.reserve(result + 1);
-    for (std::size_t i = 0; i <= result; ++i) {
-      const Item& item = fusion_.items[i];
-      const Node& node = *item.node;
+    emitted.reserve(last + 1);
+    for (std::size_t i = 0; i <= last; ++i) {
+      const Item& item = fusion.items[i];
       emitted.add(Instance::none);
-      if (item.scope != scope) continue;
-      if (node.kind == Node::Kind::Leaf) {
-        joined.margin = std::max(joined.margin, emit_load(item, lanes, aligned));
-      } else if (node.kind == Node::Kind::Pointwise) {
-        listing.open(node.stage, lanes, Instance::Role::Pointwise, node.type);
-        listing.argument(node.argument);
-      } else {
-        node.spatial->emit(*this, item);
-        joined.stateful = true;
-      }
+      if (item.scope != result.scope) continue;
+      emit(item);
       emitted[i] = listing.last();
-      for (std::size_t k = node.spatial ? 1 : 0; k < Node::max_inputs && node.inputs[k]; ++k) {
+      for (std::size_t k = 0; k < Node::max_inputs && item.inputs[k] != Item::none; ++k)
         listing.at(listing.last()).inputs[k] = emitted[item.inputs[k]];
-      }
     }
-    joined.instance =
-        listing.open(nullptr, lanes, scope == 0 ? Instance::Role::Walk : Instance::Role::Input,
-                     fusion_.items[result].node->type);
-    listing.at(listing.last()).inputs[0] = emitted[result];
+    listing.channels = channels;
+    scope.instance =
+        listing.open(nullptr, lanes, result.written ? Instance::Role::Walk : Instance::Role::Input,
+                     result.node->type);
+    scope.result = listing.at(scope.instance).inputs[0] = emitted[last];
     for (const int member : emitted) {
-      if (member >= 0) listing.at(member).joined_by = joined.instance;
+      if (member >= 0) listing.at(member).joined_by = scope.instance;
     }
-    return joined;
+    return std::exchange(scope, outer);
   }
 
-  /// The local memory in which the output's tile is staged, or 0 if it is written directly.
-  /// Shortens the tile until it fits.
-  s64 staging_bytes() {
-    const Access access = frame.access(fusion_.output, tile.lanes);
-    const int size = facts(fusion_.output.node->type).size;
-    if (access.split || !moves_words(fusion_.output, access, tile.lanes)) return 0;
-    if (is_aligned(fusion_.output, access, tile.lanes)) return 0;
-    const s64 row_bytes = s64{tile.group} * tile.lanes * frame.channels * size;
+  void emit(const Item& item) {
+    const Node& node = *item.node;
+    listing.channels = frame.channels_of(item);
+    if (item.written) return emit_store(item);
+    if (node.spatial) return node.spatial->emit(*this, item);
+    if (node.rule) return node.rule->emit(*this, item);
+    if (node.kind == Node::Kind::Leaf) return emit_load(item);
+    listing.open(node.stage, scope.lanes, Instance::Role::Pointwise, node.type);
+    listing.argument(node.argument);
+  }
+
+  /// The bytes in a row of an output's tile, if it would gain from being staged in local memory.
+  [[nodiscard]] s64 row_to_stage(const Access& access) const {
+    const bool gains =
+        !access.split && moves_words(access, tile.lanes) && access.aligned_words(tile.lanes) == 0;
+    return gains ? s64{tile.group} * tile.lanes * access.channels * access.bytes : 0;
+  }
+
+  /// Shortens the tile until the outputs that gain from it can be staged, if they can at all.
+  void fit_staging() {
+    if (!target.gpu) return;
+    s64 row_bytes = 0;
+    for (const Item& output : fusion.outputs())
+      row_bytes += row_to_stage({frame, output, tile.lanes});
     const s64 room = std::min<s64>(target.local_bytes / 2, tile.unroll ? 16384 : 8192);
-    if (row_bytes > room) return 0;
+    if (row_bytes == 0 || row_bytes > room) return;
     while (row_bytes * tile.rows > room) tile.rows /= 2;
-    // The last skewed word is read from past the end.
-    return (tile.unroll ? row_bytes * tile.rows : room) + 64;
+    staged_rows_ = tile.unroll ? tile.rows : room / row_bytes;
+    staged_bytes_ = row_bytes * staged_rows_ + 64 * std::ssize(fusion.outputs());
   }
 
   void emit_frame() {
-    listing.open(&frame_stage, tile.lanes);
-    listing.constant("GPU", target.gpu);
-    listing.constant("NVIDIA_ARCH", target.nvidia_arch);
-    listing.constant("LONG_INDEX", long_index_);
-    listing.constant("CHANNELS", frame.channels);
+    open_kernel(listing, target, long_index_);
     listing.extent({"STEP", static_cast<int>(frame.step)}, frame.step <= few_channels);
     index("RUN", frame.run);
     index("HEIGHT", frame.height, frame.y < 0);
@@ -238,33 +262,31 @@ class Lowering {
     listing.constant("RAGGED", frame.run % tile.lanes != 0);
   }
 
-  int emit_store(const Rim& rim, s64 stage_bytes) {
-    const Item& out = fusion_.output;
-    const Access access = frame.access(out, tile.lanes);
+  void emit_store(const Item& out) {
+    const Access access(frame, out, tile.lanes);
     open_tensor(typed_stages<Store>[static_cast<std::size_t>(out.node->type)],
-                Instance::Role::Support, out, access, tile.lanes);
-    listing.constant("ALIGNED",
-                     moves_words(out, access, tile.lanes) && is_aligned(out, access, tile.lanes));
-    listing.constant("STAGED", stage_bytes > 0);
-    if (stage_bytes > 0) listing.shared("STAGE", stage_bytes);
-    const s64 bytes = out.node->shape.count() * facts(out.node->type).size;
+                Instance::Role::Store, out, access, true);
+    listing.constant("ALIGNED", target.gpu ? access.aligned_words(tile.lanes) : 0);
+    const s64 staged = row_to_stage(access) * staged_rows_;
+    listing.constant("STAGED", staged > 0);
+    // The last skewed word is read from past the end.
+    if (staged > 0) listing.shared("STAGE", staged + 64);
+    const s64 bytes = out.node->shape.count() * access.bytes;
     const bool streams = !target.gpu && !in_place_ && bytes > target.cache_bytes / 2;
     listing.extent({"STREAMS", streams ? 1 : 0}, target.gpu);
-    index("RIM_X", rim.x * frame.step, !rim);
-    index("RIM_Y", rim.y, !rim);
-    return listing.last();
+    index("RIM_X", rim_.x * frame.step, !rim_);
+    index("RIM_Y", rim_.y, !rim_);
   }
 
-  void emit_driver(const Joined& expression, int store) {
+  void emit_driver(const Joined& expression) {
     static constexpr std::array extent_names{"EXTENT_0", "EXTENT_1", "EXTENT_2", "EXTENT_3"};
     const s64 across = ceil_div(frame.run, tile.width());
     const s64 down = ceil_div(frame.height, tile.height());
     const s64 groups = across * down * frame.planes();
     listing.open(&map_stage, tile.lanes);
     listing.link("IN", expression.instance);
-    listing.link("STORE", store);
     listing.constant("MARGIN", expression.margin);
-    listing.constant("STATEFUL", expression.stateful);
+    listing.constant("STATEFUL", frame.leader != nullptr);
     listing.constant("UNROLL", tile.unroll);
     listing.constant("FULL_ROWS", listing.specialised() && frame.height % tile.rows == 0);
     listing.constant("SHARED_BYTES", listing.shared_bytes);
@@ -274,11 +296,9 @@ class Lowering {
       listing.extent({extent_names[i], static_cast<int>(frame.extent(frame.outer[i]))});
     }
     if (groups >= s64{1} << 31) {
-      fail("assign: the output % needs over 2^31 work-groups", {fusion_.output.node->shape});
+      fail("assign: the output % needs over 2^31 work-groups", {fusion.output().node->shape});
     }
-    listing.groups = static_cast<std::size_t>(groups);
-    listing.group_size = static_cast<std::size_t>(tile.group);
-    listing.align_arguments();
+    listing.finish(groups, tile.group);
     const std::size_t bytes = listing.arguments.size() + 8 * listing.buffers.size();
     if (bytes > target.argument_bytes) {
       fail(
@@ -288,10 +308,10 @@ class Lowering {
     }
   }
 
-  const Fusion& fusion_;
+  const Rim& rim_;
   bool in_place_;
   bool long_index_;
-  s64 spare_local_ = 0;
+  s64 staged_rows_ = 0, staged_bytes_ = 0;
 };
 
 }  // namespace detail

@@ -8,24 +8,12 @@
 #include <string_view>
 #include <utility>
 
-#include "../core/containers.hpp"
 #include "../core/layout.hpp"
 #include "../core/registry.hpp"
 #include "../core/view.hpp"
+#include "storage.hpp"
 
 namespace clops::detail {
-
-/// The memory behind a leaf, as far as code generation cares.
-struct Storage : Counted {
-  enum class Kind { Tensor, Temporary, Table } kind = Kind::Tensor;
-  const void* context = nullptr;
-  const void* memory = nullptr;  // Tensor: storages can overlap only if this is the same
-  s64 origin = 0;                // Tensor: where the buffer begins in `memory`, in bytes
-  s64 bytes = 0;
-  std::size_t slot = 0;  // Temporary: its number among those of one assignment
-  std::string content;   // Table: constants from the host, or a recipe for them
-  std::string (*make)(const std::string& recipe) = nullptr;  // Table: called only to upload it
-};
 
 /// A number that reaches a kernel at run time, as a macro of its stage.
 struct Argument {
@@ -48,6 +36,9 @@ struct Rim {
   ImageAxes axes;
 
   explicit operator bool() const { return x > 0 || y > 0; }
+  bool operator==(const Rim& other) const {
+    return x == other.x && y == other.y && (!*this || axes == other.axes);
+  }
 };
 
 /// Where each padded axis of one shape is in another.
@@ -58,6 +49,20 @@ constexpr ImageAxes moved(const ImageAxes& axes, const AxisMap& to) {
   return {to[axes.n], to[axes.c], to[axes.h], to[axes.w]};
 }
 
+/// The map that undoes `moves`.
+constexpr AxisMap inverted(const AxisMap& moves) {
+  AxisMap back{};
+  for (int axis = 0; axis < max_rank; ++axis) back[moves[axis]] = axis;
+  return back;
+}
+
+/// `first`, and then `second`.
+constexpr AxisMap composed(const AxisMap& first, const AxisMap& second) {
+  AxisMap both{};
+  for (int axis = 0; axis < max_rank; ++axis) both[axis] = second[first[axis]];
+  return both;
+}
+
 struct Node;
 using NodePtr = Ref<const Node>;
 class Lowering;
@@ -65,26 +70,40 @@ struct Item;
 struct Tile;
 struct Workload;
 
-/// An operator that reads its first input at other pixels than the one that it computes.
-class Spatial : public Counted {
+/// What an operator adds to the common treatment of its kind of node.
+class Rule : public Counted {
  public:
   /// Sets the node's shape and rim, or its error. They start as the first input's.
-  virtual void infer(Node& node) const = 0;
+  virtual void infer(Node& /*node*/) const {}
+  /// Adds its stages to the kernel, the one that gives its values last.
+  virtual void emit(Lowering& /*kernel*/, const Item& /*item*/) const {}
+};
+
+/// An operator that reads its first input at other pixels than the one that it computes.
+class Spatial : public Rule {
+ public:
   /// The share of the output that it would like one work-item to take. It must work with any.
   [[nodiscard]] virtual Tile tile(const Workload& work, const Node& node) const = 0;
   /// Whether a work-item should take whole pixels, to share work between their channels.
   [[nodiscard]] virtual bool by_pixel(const Node& node, bool gpu) const = 0;
-  /// Adds its stages to the kernel, the one that gives its values last.
-  virtual void emit(Lowering& kernel, const Item& item) const = 0;
 
   ImageAxes axes;
   const Stage* border = nullptr;  // extends the first input
   Argument border_value;
-  int priority = 0;  // of its tile, among the operators of one kernel
+  int priority = 0;          // of its tile, among the operators of one kernel
+  bool stateless = false;    // it is read like a tensor, also by another spatial operator
+  bool reads_table = false;  // it reads its second input straight from memory
 };
 
 struct Node : Counted {
-  enum class Kind { Leaf, Pointwise, Permute, Spatial };
+  enum class Kind {
+    Leaf,       // a view of memory; if it has inputs, the first is an index into it
+    Pointwise,  // a function of its inputs' elements
+    Pixelwise,  // a function of all the channels of its inputs' pixels
+    Permute,
+    Spatial,
+    Composite,  // stands for its body, or else its rule is a Procedure
+  };
   static constexpr int max_inputs = 3;
   static constexpr int max_depth = 500;
 
@@ -95,14 +114,18 @@ struct Node : Counted {
 
   View view;                     // Leaf
   Ref<const Storage> storage;    // Leaf; none if it only describes a tensor
-  const Stage* stage = nullptr;  // Pointwise, Spatial
+  NodePtr whole;                 // Leaf: the tensor that an operator took this view of, if any
+  const Stage* stage = nullptr;  // Pointwise, Pixelwise, Spatial
   Argument argument;             // Pointwise
   AxisMap moves = same_axes;     // Permute: where the input's axes go
+  int channel_axis = -1;         // Pixelwise
   Ref<const Spatial> spatial;    // Spatial
+  Ref<const Rule> rule;          // Pixelwise, Composite, and a Leaf that is not just loaded
 
   // These follow from the rest. A Permute keeps the rank that it is given.
   Shape shape;
   Rim rim;
+  NodePtr body;
   const void* context = nullptr;
   int depth = 0;
   std::string error;
@@ -120,11 +143,19 @@ CLOPS_COLD inline NodePtr failure(std::string_view name, const char* cause, Piec
   return node;
 }
 
+/// Refuses a node whose input lacks some of its pixels.
+inline bool refuses_rims(Node& node) {
+  for (const NodePtr& input : node.inputs) {
+    if (input && input->rim) node.refuse("its input has an Undefined border; use another");
+  }
+  return !node.error.empty();
+}
+
 /// Widens the node's shape by NumPy's rule.
 inline void broadcast(Node& node, const Node& input) {
   PerAxis<s64> extents = node.shape.padded();
   for (int axis = 0; axis < max_rank; ++axis) {
-    const s64 extent = input.shape.padded()[axis];
+    const s64 extent = axis == node.channel_axis ? 1 : input.shape.padded()[axis];
     if (extents[axis] == 1) extents[axis] = extent;
     if (extent != 1 && extent != extents[axis]) {
       return node.refuse("the shapes % and % do not broadcast", {node.shape, input.shape});
@@ -159,14 +190,16 @@ CLOPS_OUTLINE inline NodePtr inferred(Ref<Node> draft) {
     }
     if (input->context != nullptr) node.context = input->context;
     node.depth = std::max(node.depth, input->depth + 1);
-    if (node.kind == Node::Kind::Pointwise) broadcast(node, *input);
+    if (node.kind == Node::Kind::Pointwise || node.kind == Node::Kind::Pixelwise)
+      broadcast(node, *input);
   }
   if (node.kind == Node::Kind::Permute) permute(node, *node.inputs[0]);
-  if (node.kind == Node::Kind::Spatial) {
+  if (node.kind == Node::Kind::Spatial || node.kind == Node::Kind::Composite) {
     node.shape = node.inputs[0]->shape;
     node.rim = node.inputs[0]->rim;
-    node.spatial->infer(node);
   }
+  if (node.spatial) node.spatial->infer(node);
+  if (node.rule && node.error.empty()) node.rule->infer(node);
   if (node.depth > Node::max_depth) {
     node.refuse("the expression is over % steps deep; assign a part of it to a tensor first",
                 {Node::max_depth});
@@ -187,9 +220,14 @@ CLOPS_OUTLINE inline NodePtr leaf(DType type, const View& view, Ref<const Storag
   return node;
 }
 
+/// The elements that a leaf with any may read.
+inline Interval reach(const Node& leaf) {
+  return reach(leaf.inputs[0] ? leaf.whole->view : leaf.view);
+}
+
 /// The part of its memory that a tensor with elements reaches.
 CLOPS_OUTLINE inline Interval bytes_of(const Node& tensor) {
-  const Interval used = reach(tensor.view);
+  const Interval used = reach(tensor);
   const int size = facts(tensor.type).size;
   return {tensor.storage->origin + used.begin * size, tensor.storage->origin + used.end * size};
 }
@@ -203,32 +241,6 @@ inline bool may_overlap(const Node& a, const Node& b) {
   const Interval first = bytes_of(a);
   const Interval second = bytes_of(b);
   return first.begin < second.end && second.begin < first.end;
-}
-
-/// Constants that the runtime uploads when a kernel needs them.
-inline Ref<const Storage> table(const void* data, std::size_t bytes) {
-  auto storage = make_ref<Storage>();
-  storage->kind = Storage::Kind::Table;
-  storage->bytes = static_cast<s64>(bytes);
-  if (bytes > 0) storage->content.assign(static_cast<const char*>(data), bytes);
-  return storage;
-}
-
-/// A table of `bytes` that is slow to compute. `Recipe::make()` gives them, and is called only if
-/// the context has no table from an equal recipe.
-template <class Recipe>
-Ref<const Storage> table_from(const Recipe& recipe, s64 bytes) {
-  static_assert(std::has_unique_object_representations_v<Recipe>);
-  auto storage = make_ref<Storage>();
-  storage->kind = Storage::Kind::Table;
-  storage->bytes = bytes;
-  storage->content.assign(reinterpret_cast<const char*>(&recipe), sizeof recipe);
-  storage->make = [](const std::string& content) {
-    Recipe copy{};
-    content.copy(reinterpret_cast<char*>(&copy), sizeof copy);
-    return copy.make();
-  };
-  return storage;
 }
 
 /// A stage applied to the values of its inputs. One with no name of its own takes its input's.
@@ -263,10 +275,10 @@ inline NodePtr permuted(NodePtr input, const AxisMap& moves, int rank) {
 }
 
 inline NodePtr spatial(const Stage& stage, DType type, Ref<const Spatial> operation,
-                       std::array<NodePtr, Node::max_inputs> inputs) {
+                       std::array<NodePtr, Node::max_inputs> inputs, std::string_view name = {}) {
   auto node = make_ref<Node>();
   node->kind = Node::Kind::Spatial;
-  node->name = stage.name;
+  node->name = name.empty() ? stage.name : name;
   node->type = type;
   node->stage = &stage;
   node->spatial = std::move(operation);

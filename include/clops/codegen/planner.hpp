@@ -1,73 +1,183 @@
-// Splits an assignment into kernels.
+// Splits assignments into kernels.
 #pragma once
+
+#include <span>
 
 #include "expr.hpp"
 #include "lowering.hpp"
 
 namespace clops::detail {
 
+class Planner;
+
+/// The rule of an operator that is not a stage. It expands, or else assembles.
+class Procedure : public Rule {
+ public:
+  /// Another node with the same values, or none.
+  virtual NodePtr expand(Planner& /*planner*/, const Node& /*node*/) const { return {}; }
+  /// Does a job that reads the item at each of its output's positions, or returns false. It must do
+  /// one that only copies the node to a temporary.
+  virtual bool assemble(Planner& /*planner*/, const Item& /*item*/, const Job& /*job*/) const {
+    return false;
+  }
+};
+
 class Planner {
  public:
-  /// The kernels that write `root` to the leaf `out`, in order. Only the last writes `out`.
-  static List<Ref<Listing>> plan(const Node& out, const Node& root, const Target& target,
+  /// The kernels that do the jobs, in order. Each job reads its inputs as they were before any.
+  static List<Ref<Listing>> plan(std::span<const Job> given, const Target& device,
                                  Extents extents) {
-    if (std::string fault = assignment_fault(out, root); !fault.empty()) throw Error(fault);
-    Planner planner(target, extents);
-    const Rim& rim = root.rim;
-    const PerAxis<s64>& sizes = out.shape.padded();
-    const bool all_rim = rim && (2 * rim.x >= sizes[rim.axes.w] || 2 * rim.y >= sizes[rim.axes.h]);
-    if (out.shape.count() > 0 && !all_rim) planner.write(out, root, rim);
+    Planner planner(device, extents);
+    List<Job> jobs;
+    for (Job job : given) {
+      if (!job.out->error.empty()) throw Error(job.out->error);
+      job.out = NodePtr::share(planner.expanded(*job.out));
+      if (std::string fault = assignment_fault(*job.out, *job.root); !fault.empty())
+        throw Error(fault);
+      if (job.out->context != given[0].out->context)
+        fail("assign: the outputs belong to two different contexts");
+      if (has_valid_pixels(job)) jobs.add(std::move(job));
+    }
+    const std::span<const Job> all = jobs;
+    for (std::size_t first = 0, count = 1; first < all.size(); first += std::exchange(count, 1)) {
+      while (first + count < all.size() && may_share(all.subspan(first, count), all[first + count]))
+        ++count;
+      if (first == 0 && count < all.size()) planner.isolate(all);
+      planner.write(all.subspan(first, count), all[first].root->rim);
+    }
     return std::move(planner.kernels_);
   }
+
+  void write(const Job& job) {
+    if (job.out->shape.count() > 0) write({&job, 1}, {});
+  }
+
+  /// A leaf whose elements are not yet set.
+  CLOPS_COLD NodePtr temporary(DType type, const Shape& shape) {
+    auto storage = make_ref<Storage>();
+    storage->kind = Storage::Kind::Temporary;
+    storage->bytes = shape.count() * facts(type).size;
+    storage->slot = temporaries_++;
+    return leaf(type, View::dense(shape), std::move(storage));
+  }
+
+  /// Computes a node into a temporary, which stands in for it from now on.
+  CLOPS_COLD NodePtr cut(const Node& node) {
+    const Job job{temporary(node.type, node.shape), NodePtr::share(node)};
+    write(job);
+    return substitutes_.add({job.root, job.out}).by;
+  }
+
+  /// What stands in for a node. It is a Composite only if that does not expand.
+  CLOPS_OUTLINE const Node& expanded(const Node& given) {
+    const Node& node = stand_in(given, substitutes_);
+    if (node.kind != Node::Kind::Composite) return node;
+    NodePtr by = procedure_of(node).expand(*this, node);
+    return by ? expanded(*substitutes_.add({NodePtr::share(node), std::move(by)}).by) : node;
+  }
+
+  /// False only if computing `root` reads no byte of the leaf `out`.
+  CLOPS_COLD bool may_read(const Node& root, const Node& out) const {
+    List<const Node*> found;
+    found.add(&root);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      const Node& node = stand_in(*found[i], substitutes_);
+      if (may_overlap(node, out)) return true;
+      for (const NodePtr& input : node.inputs) {
+        if (input && std::count(found.begin(), found.end(), input.get()) == 0)
+          found.add(input.get());
+      }
+    }
+    return false;
+  }
+
+  /// The next kernel, still empty.
+  Listing& add_kernel() { return *kernels_.add(make_ref<Listing>(extents_)); }
+
+  const Target& target;
 
  private:
   enum class Overlap { None, InPlace, Harmful };
 
-  Planner(const Target& target, Extents extents) : target_(target), extents_(extents) {}
+  Planner(const Target& device, Extents extents) : target(device), extents_(extents) {}
 
-  void write(const Node& out, const Node& root, const Rim& rim) {
-    for (;;) {
-      const Fusion fusion(out, root, cuts_);
-      const Overlap overlap = fusion.wanted != nullptr ? Overlap::None : overlap_in(fusion);
-      if (fusion.wanted != nullptr || overlap == Overlap::Harmful) {
-        cut(fusion.wanted != nullptr ? *fusion.wanted : root);
-        continue;
+  static const Procedure& procedure_of(const Node& node) {
+    return static_cast<const Procedure&>(*node.rule);
+  }
+
+  static bool has_valid_pixels(const Job& job) {
+    const Rim& rim = job.root->rim;
+    const PerAxis<s64>& sizes = job.out->shape.padded();
+    const bool all_rim = rim && (2 * rim.x >= sizes[rim.axes.w] || 2 * rim.y >= sizes[rim.axes.h]);
+    return job.out->shape.count() > 0 && !all_rim;
+  }
+
+  /// Whether to try one kernel for a group of jobs and the next.
+  CLOPS_COLD static bool may_share(std::span<const Job> group, const Job& next) {
+    return next.with_previous || std::all_of(group.begin(), group.end(), [&](const Job& job) {
+             return job.out->shape == next.out->shape && job.root->rim == next.root->rim &&
+                    !may_overlap(*job.out, *next.out);
+           });
+  }
+
+  /// Lets the jobs run one after another, although one reads what an earlier one writes.
+  CLOPS_COLD void isolate(std::span<const Job> jobs) {
+    for (std::size_t later = 1; later < jobs.size(); ++later) {
+      for (const Job& earlier : jobs.first(later)) {
+        if (may_read(*jobs[later].root, *earlier.out)) cut(*jobs[later].root);
       }
-      Lowering(fusion, rim, target_, overlap == Overlap::InPlace,
-               *kernels_.add(make_ref<Listing>(extents_)));
-      return;
     }
   }
 
-  CLOPS_COLD void cut(const Node& node) {
-    auto storage = make_ref<Storage>();
-    storage->kind = Storage::Kind::Temporary;
-    storage->bytes = node.shape.count() * facts(node.type).size;
-    storage->slot = temporaries_++;
-    const NodePtr temporary = leaf(node.type, View::dense(node.shape), std::move(storage));
-    write(*temporary, node, {});
-    cuts_.add({&node, temporary});
+  void write(std::span<const Job> jobs, const Rim& rim) {
+    for (;;) {
+      const Fusion fusion(jobs, substitutes_);
+      const Item& misfit = fusion.misfit;
+      if (fusion.wanted != nullptr) {
+        cut(*fusion.wanted);
+        continue;
+      }
+      if (misfit.node != nullptr) {
+        if (&expanded(*misfit.node) != misfit.node) continue;
+        const bool assembles = misfit.node->kind == Node::Kind::Composite && misfit.scope == 0 &&
+                               misfit.extents == misfit.domain && !rim;
+        if (assembles && jobs.size() > 1) break;
+        if (assembles && procedure_of(*misfit.node).assemble(*this, misfit, jobs[0])) return;
+        cut(*misfit.node);
+        continue;
+      }
+      if (!fusion.outputs_agree()) break;
+      const Overlap overlap = overlap_in(fusion);
+      if (overlap != Overlap::Harmful) {
+        Lowering(fusion, rim, target, overlap == Overlap::InPlace, add_kernel());
+        return;
+      }
+      for (const Job& job : jobs) cut(*job.root);
+    }
+    isolate(jobs);
+    for (const Job& job : jobs) write({&job, 1}, rim);
   }
 
-  /// Reading the output is harmless only if each element is read just where it is written.
+  /// Reading an output is harmless only if each element is read just where it is written.
   static Overlap overlap_in(const Fusion& fusion) {
-    const Item& out = fusion.output;
     Overlap overlap = Overlap::None;
-    for (const Item& item : fusion.items) {
-      if (!may_overlap(*item.node, *out.node)) continue;
-      bool same = item.scope == 0 && bytes_of(*item.node) == bytes_of(*out.node);
-      for (int axis = 0; axis < max_rank; ++axis) {
-        same = same && (out.domain[axis] == 1 || item.strides[axis] == out.strides[axis]);
+    for (const Item& out : fusion.outputs()) {
+      for (const Item& item : fusion.items) {
+        if (item.written || !may_overlap(*item.node, *out.node)) continue;
+        bool same =
+            item.scope == 0 && !item.node->rule && bytes_of(*item.node) == bytes_of(*out.node);
+        for (int axis = 0; axis < max_rank; ++axis) {
+          same = same && (out.domain[axis] == 1 || item.strides[axis] == out.strides[axis]);
+        }
+        if (!same) return Overlap::Harmful;
+        overlap = Overlap::InPlace;
       }
-      if (!same) return Overlap::Harmful;
-      overlap = Overlap::InPlace;
     }
     return overlap;
   }
 
-  const Target& target_;
   Extents extents_;
-  List<Cut> cuts_;
+  List<Substitute> substitutes_;
   std::size_t temporaries_ = 0;
   List<Ref<Listing>> kernels_;
 };

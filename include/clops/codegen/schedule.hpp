@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstddef>
 
-#include "frame.hpp"
+#include "access.hpp"
 
 namespace clops::detail {
 
@@ -46,13 +46,18 @@ struct Tile {
 /// As many lanes as make one 16-byte access, a GPU's widest.
 constexpr int lanes_of(int element_bytes) { return 16 / element_bytes; }
 
-inline Tile pointwise_tile(const Workload& work, const Frame& frame, bool transposes) {
+inline Tile pointwise_tile(const Workload& work, const Frame& frame) {
   // A narrow, tall tile uses all of each cache line that it gathers from.
-  if (transposes && !work.gpu) return {.columns = 4, .rows = 256, .fewest_rows = 16};
-  if (transposes)
+  if (frame.transposes && !work.gpu) return {.columns = 4, .rows = 256, .fewest_rows = 16};
+  if (frame.transposes)
     return {.lanes = lanes_of(work.widest), .group = 256, .group_x = 4, .unroll = true};
   Tile tile = work.gpu ? Tile{.lanes = lanes_of(work.widest), .group = 256, .unroll = true}
                        : Tile{.columns = 2048};
+  // Keep a GPU's neighbouring work-items close in memory.
+  while (work.gpu && tile.lanes * work.widest > 4 && tile.lanes > 2 &&
+         tile.lanes * work.widest * work.channels > 64) {
+    tile.lanes /= 2;
+  }
   if (frame.y >= 0 && frame.run < 64) {
     // Rows this short are mostly tail, unless the lanes divide them.
     const int divisor = 1 << std::countr_zero(static_cast<unsigned>(frame.run));
@@ -60,24 +65,23 @@ inline Tile pointwise_tile(const Workload& work, const Frame& frame, bool transp
   }
   if (!work.gpu) {
     const s64 elements = s64{tile.columns} * tile.lanes;
-    tile.rows =
-        static_cast<int>(ceil_div(elements, std::min(frame.run * frame.channels, elements)));
+    tile.rows = static_cast<int>(ceil_div(elements, std::min(frame.run * work.channels, elements)));
   }
   return tile;
 }
 
 inline Tile choose_tile(const Fusion& fusion, const Frame& frame, const Target& target) {
-  Workload work{target.gpu, frame.channels, facts(fusion.output.node->type).size};
-  bool transposes = false;
+  Workload work{target.gpu};
   for (const Item& item : fusion.items) {
-    if (item.node->kind == Node::Kind::Leaf && item.scope == 0 && item.strides[frame.x] != 0) {
-      work.widest = std::max(work.widest, facts(item.node->type).size);
-      transposes = transposes || (frame.y >= 0 && item.strides[frame.y] == 1 &&
-                                  item.strides[frame.x] > few_channels);
-    }
+    const bool streamed = item.written || (item.node->storage && item.strides[frame.x] != 0);
+    if (item.scope != 0 || !streamed) continue;
+    work.widest = std::max(work.widest, facts(item.node->type).size);
+    work.channels = std::max(work.channels, frame.channels_of(item));
   }
-  Tile tile = frame.leader != nullptr ? frame.leader->spatial->tile(work, *frame.leader)
-                                      : pointwise_tile(work, frame, transposes);
+  const Node* leader = frame.leader != nullptr ? frame.leader->node : nullptr;
+  if (leader != nullptr) work.channels = frame.channels_of(*frame.leader);
+  Tile tile =
+      leader != nullptr ? leader->spatial->tile(work, *leader) : pointwise_tile(work, frame);
   tile.group = std::min(tile.group, target.max_group);
   if (!tile.unroll) {
     // A small output needs short columns to occupy the device.

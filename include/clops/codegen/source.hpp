@@ -110,7 +110,8 @@ typedef struct {
       for (const Kernel& kernel : common) write_file(kernel);
       return;
     }
-    put("#define LANES %\n#define SELF(name) JOIN(%_, name)\n", {instance.lanes, name_of(id)});
+    put("#define LANES %\n#define CHANNELS %\n#define SELF(name) JOIN(%_, name)\n",
+        {instance.lanes, instance.channels, name_of(id)});
     stage != nullptr ? write_file(stage->kernel) : write_join(id);
     undefine(start);
   }
@@ -149,52 +150,70 @@ typedef struct {
   }
 
   CLOPS_COLD void write_join(int id) {
-    put("#line 1 \"%\"\ntypedef V(%) SELF(Value);\n", {name_of(id), facts(at(id).type).opencl});
+    put("#line 1 \"%\"\n", {name_of(id)});
     if (at(id).role == Role::Input) {
-      put("INLINE void SELF(run)(ENV, At at, ");
+      const Piece type = facts(at(id).type).opencl;
+      put("INLINE void SELF(run)(ENV, At at, V(%) out[CHANNELS]) {\n", {type});
       write_values(id, "run(env, at");
-      put("INLINE void SELF(gather)(ENV, At at, V(int) dx, V(int) dy, ");
+      put("INLINE void SELF(gather)(ENV, At at, V(int) dx, V(int) dy, V(%) out[CHANNELS]) {\n",
+          {type});
       return write_values(id, "gather(env, at, dx, dy");
     }
     put("typedef struct {\n  char none;\n");
-    write_spatial(id, Role::Spatial, "  %_State %;\n");
+    write_each(id, Role::Spatial, "  %_State %;\n");
     put("} SELF(State);\nINLINE void SELF(share)(ENV, At tile) {\n");
-    write_spatial(id, Role::Sharing, "  %_share(env, tile);\n");
+    write_each(id, Role::Sharing, "  %_share(env, tile);\n");
     put("}\nINLINE void SELF(open)(ENV, At at, SELF(State) *state) {\n");
-    write_spatial(id, Role::Spatial, "  %_open(env, at, &state->%);\n");
-    put("}\nINLINE void SELF(next)(ENV, At at, SELF(State) *state, ");
+    write_each(id, Role::Spatial, "  %_open(env, at, &state->%);\n");
+    put("}\nINLINE void SELF(flush)(ENV, At tile) {\n");
+    write_each(id, Role::Store, "  %_flush(env, tile);\n");
+    put("}\nINLINE void SELF(next)(ENV, At at, SELF(State) *state) {\n");
     write_values(id, "run(env, at");
   }
 
   /// A line for each stage in a role. One that shares is spatial too.
-  CLOPS_COLD void write_spatial(int join, Role role, const char* line) {
+  CLOPS_COLD void write_each(int join, Role role, const char* line) {
     for (int id = 0; id < join; ++id) {
-      if (at(id).role == role || at(id).role == Role::Sharing)
+      if (at(id).role == role || (role == Role::Spatial && at(id).role == Role::Sharing))
         put(line, {name_of(id), name_of(id)});
     }
   }
 
+  /// Channel k of an instance's value, which is broadcast if it has only one.
+  [[nodiscard]] CLOPS_COLD std::string channel_of(int id) const {
+    return text(at(id).channels > 1 ? "%[k]" : "%[0]", {name_of(id)});
+  }
+
   /// The rest of a function that computes each member of a join once.
   CLOPS_COLD void write_values(int join, const char* load) {
-    put("SELF(Value) out[CHANNELS]) {\n");
     for (int id = 0; id < join; ++id) {
       const Instance& member = at(id);
       if (member.joined_by != join) continue;
       const Name name = name_of(id);
+      put("  V(%) %[%];\n", {facts(member.type).opencl, name, member.channels});
+      if (member.role == Role::Store) {
+        put("  EACH(k, %) %[k] = %;\n  %_put(env, at, %);\n",
+            {member.channels, name, channel_of(member.inputs[0]), name, name});
+        continue;
+      }
       const bool pointwise = member.role == Role::Pointwise;
-      put("  V(%) %[CHANNELS];\n", {facts(member.type).opencl, name});
-      if (member.role == Role::Load) {
-        put("  %_%", {name, load});
-      } else {
-        put(pointwise ? "  EACH(k, CHANNELS) %[k] = %_apply(env" : "  %_next(env, at, &state->%",
-            {name, name});
+      switch (member.role) {
+        case Role::Load: put("  %_%", {name, load}); break;
+        case Role::Pointwise:
+          put("  EACH(k, %) %[k] = %_apply(env", {member.channels, name, name});
+          break;
+        case Role::Pixelwise: put("  %_apply(env", {name}); break;
+        default: put("  %_next(env, at, &state->%", {name, name});
       }
       for (const int input : member.inputs) {
-        if (input != Instance::none) put(pointwise ? ", %[k]" : ", %", {name_of(input)});
+        if (input != Instance::none)
+          put(", %", {pointwise ? channel_of(input) : name_of(input).str()});
       }
       put(pointwise ? ");\n" : ", %);\n", {name});
     }
-    put("  EACH(k, CHANNELS) out[k] = %[k];\n}\n", {name_of(at(join).inputs[0])});
+    if (at(join).role == Role::Input)
+      put("  EACH(k, CHANNELS) out[k] = %;\n", {channel_of(at(join).inputs[0])});
+    put("}\n");
   }
 
   const Listing& listing_;

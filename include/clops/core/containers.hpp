@@ -55,6 +55,12 @@ class Ref {
     return *this;
   }
 
+  /// Another owner of an object that has one.
+  static Ref share(T& object) {
+    Counted::retain(&object);
+    return Ref(&object);
+  }
+
   [[nodiscard]] T* get() const { return static_cast<T*>(const_cast<Counted*>(object_)); }
   T* operator->() const { return get(); }
   T& operator*() const { return *get(); }

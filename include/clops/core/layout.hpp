@@ -58,6 +58,25 @@ struct Region {
   friend bool operator==(const Region&, const Region&) = default;
 };
 
+namespace detail {
+
+inline Size size_of(const Shape& shape, const ImageAxes& axes) {
+  return {shape.padded()[axes.w], shape.padded()[axes.h]};
+}
+
+CLOPS_COLD inline void require_inside(const Region& region, Size size, const char* blamed = "") {
+  const auto within = [](s64 start, s64 length, s64 extent) {
+    return start >= 0 && length >= 0 && length <= extent - start;
+  };
+  if (!within(region.x, region.width, size.width) ||
+      !within(region.y, region.height, size.height)) {
+    fail("%%x% at %,% is not inside an image of %x%",
+         {blamed, region.width, region.height, region.x, region.y, size.width, size.height});
+  }
+}
+
+}  // namespace detail
+
 /// The shape of `batch` images in the layout L.
 template <ImageLayout L>
 constexpr Shape image_shape(Size size, s64 channels, s64 batch = 1) {

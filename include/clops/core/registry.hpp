@@ -123,6 +123,27 @@ inline constexpr Registry registry{std::array{
     detail::embed("sample", "kernels/stages/sample.cl",
 #include "../../../kernels/stages/sample.cl"
     ),
+    detail::embed("channels", "kernels/stages/channels.cl",
+#include "../../../kernels/stages/channels.cl"
+    ),
+    detail::embed("position", "kernels/stages/position.cl",
+#include "../../../kernels/stages/position.cl"
+    ),
+    detail::embed("take", "kernels/stages/take.cl",
+#include "../../../kernels/stages/take.cl"
+    ),
+    detail::embed("pad", "kernels/stages/pad.cl",
+#include "../../../kernels/stages/pad.cl"
+    ),
+    detail::embed("invert", "kernels/drivers/invert.cl",
+#include "../../../kernels/drivers/invert.cl"
+    ),
+    detail::embed("grid", "kernels/stages/grid.cl",
+#include "../../../kernels/stages/grid.cl"
+    ),
+    detail::embed("chroma", "kernels/stages/chroma.cl",
+#include "../../../kernels/stages/chroma.cl"
+    ),
 }};
 // clang-format on
 

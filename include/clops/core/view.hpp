@@ -60,6 +60,39 @@ CLOPS_OUTLINE inline Interval reach(const View& view) {
   return interval;
 }
 
+/// The elements of a view that follow one another in memory around the one at `offset`. No two of
+/// its elements share an address.
+CLOPS_COLD inline Interval solid_around(const View& view, s64 offset) {
+  const auto stride = [&](int axis) {
+    return view.shape.padded()[axis] > 1 ? std::abs(view.strides.padded()[axis]) : 0;
+  };
+  s64 length = 1;
+  for (int pass = 0; pass < max_rank * max_rank; ++pass) {
+    if (stride(pass % max_rank) == length) length *= view.shape.padded()[pass % max_rank];
+  }
+  s64 rest = offset - reach(view).begin;
+  while (rest >= length) {
+    s64 coarsest = length;
+    for (int axis = 0; axis < max_rank; ++axis) {
+      if (stride(axis) <= rest) coarsest = std::max(coarsest, stride(axis));
+    }
+    rest %= coarsest;
+  }
+  return {offset - rest, offset - rest + length};
+}
+
+/// How many indices of an axis there are from `begin` on, in steps, short of `end`.
+CLOPS_COLD inline s64 slice_length(const Shape& shape, int axis, s64 begin, s64 end, s64 step,
+                                   const char* blamed = "") {
+  const bool fits = step > 0 ? begin >= 0 && begin <= end && end <= shape[axis]
+                             : step < 0 && end >= -1 && end <= begin && begin < shape[axis];
+  if (!fits) {
+    fail("%% to % in steps of % is not a range of axis % of %",
+         {blamed, begin, end, step, axis, shape});
+  }
+  return begin == end ? 0 : (end - begin - (step > 0 ? 1 : -1)) / step + 1;
+}
+
 /// Why no tensor can have this shape, or nothing.
 CLOPS_COLD inline std::string shape_fault(const Shape& shape) {
   s64 product = 1;

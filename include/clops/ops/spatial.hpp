@@ -24,10 +24,6 @@ namespace detail {
 /// A side of an image, and its width times its channels, stay below this.
 inline constexpr s64 max_side = s64{1} << 29;
 
-inline Size size_of(const Shape& shape, const ImageAxes& axes) {
-  return {shape.padded()[axes.w], shape.padded()[axes.h]};
-}
-
 /// Refuses a node whose image has a side that kernels cannot index.
 CLOPS_OUTLINE inline void check_sides(Node& node) {
   const ImageAxes& axes = node.spatial->axes;
@@ -51,9 +47,7 @@ inline void infer_sampled(Node& node, Size size) {
   if (node.error.empty() && input.count() == 0 && node.shape.count() > 0) {
     node.refuse("the input % has no pixels to sample", {input});
   }
-  for (const NodePtr& operand : node.inputs) {
-    if (operand && operand->rim) node.refuse("its input has an Undefined border; use another");
-  }
+  refuses_rims(node);
 }
 
 /// A number as 32.32 fixed point and 32 more bits, as FIXED_TIMES in kernels/lanes.cl takes it.

@@ -86,7 +86,7 @@ class WarpOperation : public Spatial {
   void emit(Lowering& kernel, const Item& item) const override {
     const Node& node = *item.node;
     const int lanes = kernel.tile.lanes;
-    const int bytes = texel_bytes(node, kernel.frame.channels);
+    const int bytes = texel_bytes(node, kernel.listing.channels);
     const int element = facts(node.inputs[0]->type).size;
     const int wide_lanes = kernel.target.gpu ? lanes_of(bytes == 4 ? 4 : element) : 16;
     const s64 capacity = patch_bytes(kernel, bytes) / bytes / 64 * 64;

@@ -1,6 +1,7 @@
 // Puts other tensors in place of those that an expression was built on.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <initializer_list>
 #include <utility>
@@ -18,25 +19,40 @@ class Binding {
  public:
   template <class T, class L, class Q>
   Binding(const Tensor<T, L, Q>& original, const Tensor<T, L, Q>& replacement)
-      : from_(original.node()),
-        to_(replacement.node()),
-        same_quantization_(original.quantization() == replacement.quantization()) {}
+      : pairs_{{{original.node(), replacement.node()}}} {
+    if (original.quantization() != replacement.quantization()) differs_ = "scale or zero point";
+  }
+
+  /// Of two `YuvFrame`s.
+  template <class Frame>
+  requires requires(const Frame& frame) { frame.planes(); }
+  Binding(const Frame& original, const Frame& replacement) {
+    if (original.encoding() != replacement.encoding()) {
+      differs_ = "encoding";
+      return;
+    }
+    for (std::size_t i = 0; i < original.planes().size(); ++i)
+      pairs_[i] = {original.planes()[i].node(), replacement.planes()[i].node()};
+  }
 
  private:
   friend class detail::Rebinder;
 
-  detail::NodePtr from_, to_;
-  bool same_quantization_;
+  std::array<std::pair<detail::NodePtr, detail::NodePtr>, 3> pairs_;
+  const char* differs_ = nullptr;
 };
 
 namespace detail {
 
 class Rebinder {
  public:
-  Rebinder(std::initializer_list<Binding> bindings, const void* context, Extents extents)
-      : bindings_(bindings) {
+  Rebinder(std::initializer_list<Binding> bindings, const void* context, Extents extents) {
     for (const Binding& binding : bindings) {
-      check(binding, context, extents);
+      if (binding.differs_ != nullptr)
+        fail("plan: a replacement has another % than its original", {binding.differs_});
+      for (const auto& [from, to] : binding.pairs_) {
+        if (from) check(replacements_.add({from.get(), to, used_.size()}), context, extents);
+      }
       used_.add(0);
     }
   }
@@ -68,12 +84,16 @@ class Rebinder {
   }
 
  private:
-  static void check(const Binding& binding, const void* context, Extents extents) {
-    const View& from = binding.from_->view;
-    const View& to = binding.to_->view;
-    if (binding.to_->context != context) fail("plan: a replacement belongs to a different context");
-    if (!binding.same_quantization_)
-      fail("plan: a replacement has another scale or zero point than its original");
+  struct Replacement {
+    const Node* from = nullptr;
+    NodePtr to;
+    std::size_t binding = 0;
+  };
+
+  static void check(const Replacement& pair, const void* context, Extents extents) {
+    const View& from = pair.from->view;
+    const View& to = pair.to->view;
+    if (pair.to->context != context) fail("plan: a replacement belongs to a different context");
     if (from.shape.rank() != to.shape.rank()) {
       fail("plan: % cannot replace %, which has another rank", {to.shape, from.shape});
     }
@@ -95,19 +115,18 @@ class Rebinder {
   }
 
   NodePtr replaced(const NodePtr& tensor) {
-    const Binding* bindings = bindings_.begin();
-    for (std::size_t i = 0; i < bindings_.size(); ++i) {
-      const Node& from = *bindings[i].from_;
+    for (const Replacement& pair : replacements_) {
+      const Node& from = *pair.from;
       if (&from != tensor.get() && !(in_one_buffer(from, *tensor) && from.view == tensor->view))
         continue;
-      ++used_[i];
-      return bindings[i].to_;
+      ++used_[pair.binding];
+      return pair.to;
     }
     // A view of a replaced tensor follows it. Left behind, it would mix two frames in silence.
     const Node* entangled = nullptr;
-    for (std::size_t i = 0; i < bindings_.size(); ++i) {
-      const Node& from = *bindings[i].from_;
-      const Node& to = *bindings[i].to_;
+    for (const Replacement& pair : replacements_) {
+      const Node& from = *pair.from;
+      const Node& to = *pair.to;
       if (!may_overlap(from, *tensor)) continue;
       const Interval whole = reach(from.view);
       const Interval part = reach(tensor->view);
@@ -115,7 +134,7 @@ class Rebinder {
           part.begin >= whole.begin && part.end <= whole.end) {
         View view = tensor->view;
         view.offset += to.view.offset - from.view.offset;
-        ++used_[i];
+        ++used_[pair.binding];
         return leaf(tensor->type, view, to.storage);
       }
       entangled = &from;
@@ -129,7 +148,7 @@ class Rebinder {
     return tensor;
   }
 
-  std::initializer_list<Binding> bindings_;
+  List<Replacement> replacements_;
   List<int> used_;
   List<std::pair<const Node*, NodePtr>> done_;
 };

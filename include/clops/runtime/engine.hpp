@@ -34,15 +34,17 @@ class Engine : public Counted {
   Engine(const Engine&) = delete;
   CLOPS_COLD ~Engine() override = default;
 
-  /// Enqueues the kernels that write `root` to the tensor `out`.
-  CLOPS_OUTLINE void run(const Node& out, const Node& root, Extents extents) {
-    const List<Ref<Listing>> listings = Planner::plan(out, root, queue.target, extents);
+  /// Enqueues the kernels that do the jobs.
+  CLOPS_OUTLINE void run(std::span<const Job> jobs, Extents extents) {
+    const List<Ref<Listing>> listings = Planner::plan(jobs, queue.target, extents);
     List<cl_kernel> kernels;
     kernels.reserve(listings.size());
     for (const Ref<Listing>& listing : listings)
       kernels.add(programs.get(*listing, queue).kernel());
     const std::lock_guard lock(mutex);
     Held held;
+    // Whatever can fail for want of memory does so before the first launch.
+    for (std::size_t i = 1; i < listings.size(); ++i) set_arguments(kernels[i], *listings[i], held);
     for (std::size_t i = 0; i < listings.size(); ++i) {
       set_arguments(kernels[i], *listings[i], held);
       queue.launch(kernels[i], listings[i]->groups, listings[i]->group_size);
@@ -68,6 +70,11 @@ class Engine : public Counted {
   Scratch scratch;
   std::mutex mutex;  // keeps an assignment's launches together; guards scratch and kernel arguments
 };
+
+/// The engine of a node that has a tensor in it.
+inline Engine& engine_of(const Node& node) {
+  return *static_cast<Engine*>(const_cast<void*>(node.context));
+}
 
 /// The storage of a buffer that clops made or that the caller lends.
 CLOPS_COLD inline Ref<const Storage> storage_of(const Ref<Engine>& engine, cl::Buffer buffer) {

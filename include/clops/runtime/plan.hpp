@@ -12,10 +12,10 @@ namespace clops {
 /// Made by `prepare`. It keeps its tensors alive, and any thread may run it.
 class Plan {
  public:
-  CLOPS_COLD Plan(detail::NodePtr out, detail::NodePtr root, Extents extents)
-      : out_(std::move(out)), root_(std::move(root)), extents_(extents) {
+  CLOPS_COLD Plan(std::span<const detail::Job> jobs, Extents extents) : extents_(extents) {
+    for (const detail::Job& job : jobs) bound_->jobs.add(job);
     detail::Engine& owner = engine();
-    for (const auto& listing : detail::Planner::plan(*out_, *root_, owner.queue.target, extents)) {
+    for (const auto& listing : detail::Planner::plan(jobs, owner.queue.target, extents)) {
       const detail::Program& program = owner.programs.get(*listing, owner.queue);
       const Launch& launch = bound_->launches.add(
           {&program, program.make_kernel(), listing->groups, listing->group_size});
@@ -37,11 +37,12 @@ class Plan {
   /// quantization as the one that it replaces and, unless the extents are arguments, the same shape
   /// and strides. The views of a dense tensor follow it.
   void run(std::initializer_list<Binding> bindings) const {
-    detail::Rebinder rebinder(bindings, out_->context, extents_);
-    const detail::NodePtr out = rebinder.rebuilt(out_);
-    const detail::NodePtr root = rebinder.rebuilt(root_);
+    detail::Rebinder rebinder(bindings, &engine(), extents_);
+    detail::List<detail::Job> jobs;
+    for (const auto& [out, root, with_previous] : bound_->jobs)
+      jobs.add({rebinder.rebuilt(out), rebinder.rebuilt(root), with_previous});
     rebinder.require_all_used();
-    engine().run(*out, *root, extents_);
+    engine().run(jobs, extents_);
   }
 
   /// How many kernels a run launches.
@@ -68,13 +69,13 @@ class Plan {
   };
 
   struct Bound : detail::Counted {
+    detail::List<detail::Job> jobs;
     detail::List<Launch> launches;
     detail::Engine::Held held;
   };
 
-  [[nodiscard]] detail::Engine& engine() const { return *detail::allocation_of(*out_).engine; }
+  [[nodiscard]] detail::Engine& engine() const { return detail::engine_of(*bound_->jobs[0].out); }
 
-  detail::NodePtr out_, root_;
   Extents extents_;
   detail::Ref<Bound> bound_ = detail::make_ref<Bound>();
 };
@@ -83,7 +84,39 @@ class Plan {
 template <class T, class L, class Q, Expression E>
 [[nodiscard]] Plan prepare(const Tensor<T, L, Q>& out, const E& x,
                            Extents extents = Extents::Constant) {
-  return {out.node(), detail::assigned(out, x), extents};
+  const detail::Job job{out.node(), detail::assigned(out, x)};
+  return {{&job, 1}, extents};
+}
+
+/// A tensor, and the expression that it is to hold.
+struct Assignment : detail::Job {
+  template <class T, class L, class Q, Expression E>
+  Assignment(const Tensor<T, L, Q>& tensor, const E& x)
+      : Job{tensor.node(), detail::assigned(tensor, x)} {}
+};
+
+namespace detail {
+
+CLOPS_COLD inline List<Job> jobs_of(std::initializer_list<Assignment> assignments) {
+  if (assignments.size() == 0) fail("assign: there is no assignment in the list");
+  List<Job> jobs;
+  for (const Job& job : assignments) jobs.add(job);
+  return jobs;
+}
+
+}  // namespace detail
+
+/// Does several assignments as one: each reads what the tensors held before any was written.
+/// Neighbours in the list that have one shape share a kernel, and any steps that they have in
+/// common.
+inline void assign(std::initializer_list<Assignment> assignments) {
+  const auto jobs = detail::jobs_of(assignments);
+  detail::engine_of(*jobs[0].out).run(jobs, Extents::Arguments);
+}
+
+[[nodiscard]] inline Plan prepare(std::initializer_list<Assignment> assignments,
+                                  Extents extents = Extents::Constant) {
+  return {detail::jobs_of(assignments), extents};
 }
 
 }  // namespace clops

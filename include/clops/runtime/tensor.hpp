@@ -12,11 +12,7 @@ namespace clops {
 namespace detail {
 
 CLOPS_COLD inline View sliced(View view, int axis, s64 begin, s64 end, s64 step) {
-  if (begin < 0 || begin > end || end > view.shape[axis] || step < 1) {
-    fail("slice: % to % in steps of % is not a range of axis % of %",
-         {begin, end, step, axis, view.shape});
-  }
-  view.shape[axis] = begin == end ? 0 : (end - begin - 1) / step + 1;
+  view.shape[axis] = slice_length(view.shape, axis, begin, end, step, "slice: ");
   if (view.shape.count() > 0) view.offset += begin * view.strides[axis];
   if (view.shape.count() > 0 && view.shape[axis] > 1) view.strides[axis] *= step;
   return view;
@@ -50,7 +46,8 @@ class Tensor : public TensorInfo<T, L, Q> {
   /// it. Returns once the work is enqueued. `x` may read this tensor.
   template <Expression E>
   void assign(const E& x) const {
-    allocation().engine->run(*this->node(), *detail::assigned(*this, x), Extents::Arguments);
+    const detail::Job job{this->node(), detail::assigned(*this, x)};
+    allocation().engine->run({&job, 1}, Extents::Arguments);
   }
 
   /// Sets every element to a value, which for a quantized tensor is a real one.
@@ -80,7 +77,7 @@ class Tensor : public TensorInfo<T, L, Q> {
     return elements;
   }
 
-  /// Indices `begin`, `begin + step`, ... below `end` of one axis.
+  /// Indices `begin`, `begin + step`, ... of one axis, short of `end`.
   [[nodiscard]] Tensor slice(int axis, s64 begin, s64 end, s64 step = 1) const {
     const View view = detail::sliced(this->view(), axis, begin, end, step);
     Q quantization = this->quantization();
@@ -98,26 +95,13 @@ class Tensor : public TensorInfo<T, L, Q> {
 
   /// A rectangle of each image.
   [[nodiscard]] Tensor crop(const Region& region) const requires ImageLayout<L> {
-    const auto within = [](s64 start, s64 length, s64 extent) {
-      return start >= 0 && length >= 0 && length <= extent - start;
-    };
-    const Size size = this->size();
-    if (!within(region.x, region.width, size.width) ||
-        !within(region.y, region.height, size.height)) {
-      detail::fail("crop: %x% at %,% is not inside an image of %x%",
-                   {region.width, region.height, region.x, region.y, size.width, size.height});
-    }
+    detail::require_inside(region, this->size(), "crop: ");
     return slice(L::axes.w - max_rank, region.x, region.x + region.width)
         .slice(L::axes.h - max_rank, region.y, region.y + region.height);
   }
 
   /// The same elements, with one axis running backwards.
-  [[nodiscard]] Tensor flip(int axis) const requires(!std::is_same_v<Q, PerChannel>) {
-    View view = this->view();
-    if (view.shape.count() > 0) view.offset += (view.shape[axis] - 1) * view.strides[axis];
-    view.strides[axis] = -view.strides[axis];
-    return {this->node()->storage, view, this->quantization()};
-  }
+  [[nodiscard]] Tensor flip(int axis) const { return slice(axis, this->shape()[axis] - 1, -1, -1); }
 
   /// The elements of a dense tensor, in another shape.
   template <Layout To = L>
