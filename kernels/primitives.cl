@@ -14,6 +14,10 @@ INLINE uint permute(uint low, uint high, uint selector) {
 // Bytes 1 and 3 of a word, as two 16-bit numbers.
 INLINE uint odd_bytes(uint word) { return permute(word, 0, 0x4341); }
 
+// One 16-bit half of each of two words, as a word.
+INLINE uint low_halves(uint a, uint b) { return permute(a, b, 0x5410); }
+INLINE uint high_halves(uint a, uint b) { return permute(a, b, 0x7632); }
+
 // Byte k of a word, as a float. It is put in the mantissa of 2^23, since converting is slower.
 INLINE float byte_value(uint word, int k) {
   return as_float(permute(word, 0x4b000000, 0x7650 + k)) - 0x1p23f;
@@ -28,9 +32,36 @@ INLINE uint sealed(uint word) {
 #else
 
 INLINE uint odd_bytes(uint word) { return word >> 8 & 0x00ff00ff; }
+INLINE uint low_halves(uint a, uint b) { return (a & 0xffff) | b << 16; }
+INLINE uint high_halves(uint a, uint b) { return a >> 16 | (b & 0xffff0000); }
 INLINE float byte_value(uint word, int k) { return (int)(word >> 8 * k & 0xff); }
 INLINE uint sealed(uint word) { return word; }
 
+#endif
+
+#define PTX_BINARY(type, name, instruction, kind)                          \
+  INLINE type name(type a, type b) {                                       \
+    type result;                                                           \
+    asm(instruction " %0, %1, %2;" : "=" kind(result) : kind(a), kind(b)); \
+    return result;                                                         \
+  }
+
+// The lesser and the greater of each 16-bit half of two words.
+#if defined(__NV_CL_C_VERSION) && NVIDIA_ARCH >= 90
+PTX_BINARY(uint, lesser_pair, "min.u16x2", "r")
+PTX_BINARY(uint, greater_pair, "max.u16x2", "r")
+#else
+INLINE uint lesser_pair(uint a, uint b) { return as_uint(min(as_ushort2(a), as_ushort2(b))); }
+INLINE uint greater_pair(uint a, uint b) { return as_uint(max(as_ushort2(a), as_ushort2(b))); }
+#endif
+
+// The lesser and the greater of two floats, or NaN if either is NaN.
+#if defined(__NV_CL_C_VERSION) && NVIDIA_ARCH >= 80
+PTX_BINARY(float, lesser_real, "min.NaN.f32", "f")
+PTX_BINARY(float, greater_real, "max.NaN.f32", "f")
+#else
+INLINE float lesser_real(float a, float b) { return a < b || a != a ? a : b; }
+INLINE float greater_real(float a, float b) { return a > b || a != a ? a : b; }
 #endif
 
 // table[index] in each lane, or 0 where the index is 16 or more.

@@ -87,17 +87,14 @@ INLINE void SELF(fetch)(ENV, At at, int x, int line, bool inside, V(T) out[CHANN
   EACH(k, CHANNELS) out[k] = AS(T, bundles[k]);
 }
 
-// Whether every row is a whole number of vectors, each of which `run` may read.
-INLINE bool SELF(tiles)(void) { return !RAGGED && !MARGIN; }
+// Whether the border, out to `reach` elements, is a shuffle of the vector at the edge. Every row must
+// be a whole number of vectors, each of which `run` may read.
+INLINE bool SELF(shuffles)(ENV, int reach) { return !RAGGED && !MARGIN && reach + STEP <= LANES; }
 
-// The vector that is `side` vectors from `centre`, which is at x. Only lanes within `reach` of it
-// count. Where rows are whole vectors, the border is a shuffle of `centre`, and needs no branch.
-INLINE void SELF(beside)(ENV, At at, int x, int line, int side, int reach,
-                         const V(T) centre[CHANNELS], V(T) out[CHANNELS]) {
-  if (!SELF(tiles)() || reach + STEP > LANES) {
-    SELF(fetch)(env, at, x + side * LANES, line, false, out);
-    return;
-  }
+// The vector on one `side`, -1 or 1, of `centre`, which is at x. It needs no branch, but only the
+// lanes within a reach that `shuffles` are right.
+INLINE void SELF(beside)(ENV, At at, int x, int line, int side, const V(T) centre[CHANNELS],
+                         V(T) out[CHANNELS]) {
   const bool outside = x == (side < 0 ? 0 : IN_WIDTH * STEP - LANES);
   SELF(fetch)(env, at, outside ? x : x + side * LANES, line, true, out);
 #if CONSTANT

@@ -1,76 +1,80 @@
 #ifdef __cplusplus
 R"CL(
 #endif
-// Correlates T with TAPS_X by TAPS_Y weights in the type SUM, and divides by DIVISOR into OUT.
-// The weights are the option WEIGHTS, or a TABLE. They are listed row by row or, if SEPARABLE, as
-// one row and then one column.
+// Folds the taps of a window into OUT: their LEAST, their GREATEST, or else their weighted sum in
+// the type SUM, over DIVISOR. The weights are the option WEIGHTS, or a TABLE, or else all 1. They
+// are listed row by row or, if SEPARABLE, as one row and then one column.
 //
-// A small window SLIDES: each input row is read once, and added to the sums of all the output rows
-// that it is part of. A large one reads each tap for each output.
+// A small window SLIDES: each input row is read once, and folded into all the output rows that it
+// is part of. A large one is read afresh for each BATCH of output rows.
 
-#define RADIUS_X (TAPS_X / 2)
-#define RADIUS_Y (TAPS_Y / 2)
+#define Sum TAPS(Lanes)
 
-#ifdef WEIGHTS
+#if LEAST
+#define FOLD TAPS(lesser)
+#define NOTHING TAPS(splat)(IS_FLOAT(T) ? (T)INFINITY : (T)HIGHEST(T))
+#elif GREATEST
+#define FOLD TAPS(greater)
+#define NOTHING TAPS(splat)(IS_FLOAT(T) ? (T)-INFINITY : (T)LOWEST(T))
+#else
+#define FOLD(a, b) ((a) + (b))
+#define NOTHING TAPS(splat)(0)
+#endif
+
+#if defined(WEIGHTS)
 constant SUM SELF(weights)[] = {WEIGHTS};
 #define WEIGHT(i) SELF(weights)[i]
-#else
+#elif defined(TABLE)
 #define WEIGHT(i) ((global const SUM *)TABLE)[i]
+#else
+#define WEIGHT(i) 1
 #endif
 
 #if PAIRS
-
-// A GPU has no 16-bit lanes, so two share a word: the even bytes of an input word, then the odd.
-// The host has checked that a sum stays under 2^16, so nothing carries from one to the other.
-#define Sum JOIN(uint, PAIRS)
 #define SCALED(weight, sum) ((uint)(weight) * (sum))
-
-INLINE Sum SELF(widen)(const Bundle(T) span[], int first) {
-  const uint *words = (const uint *)span;
-#define BYTE(i) (first + 0x##i / 2 * 4 + 0x##i % 2)
-#define HALVES(word, i) (BYTE(i) % 2 ? odd_bytes(words[word]) : words[word] & 0x00ff00ff)
-#define PAIR(i) FUNNEL(HALVES(BYTE(i) / 4, i), HALVES((BYTE(i) + 2) / 4, i), BYTE(i) / 2 % 2 * 16)
-  return VECTOR(uint, PAIRS, PAIR);
-}
-
-INLINE V(OUT) SELF(divide)(ENV, Sum sum) {
-  // Scaling to 256ths leaves each quotient in a byte of its own.
-  sum = (sum + (TRUNCATE ? 0 : DIVISOR / 2) * 0x10001u) * (256 / DIVISOR);
-  return AS(OUT, (sum.even >> 8 & 0x00ff00ff) | (sum.odd & 0xff00ff00));
-}
-
 #else
-
-#define Sum V(SUM)
 #define SCALED(weight, sum) ((SUM)(weight) * (sum))
-
-INLINE Sum SELF(widen)(const Bundle(T) span[], int first) {
-#if WORDS(T) && HIGHEST(T) == 255 && IS_FLOAT(SUM)
-#define ELEMENT(i) byte_value(((const uint *)span)[(first + 0x##i) / 4], (first + 0x##i) % 4)
-#else
-#define ELEMENT(i) (SUM)((const T *)span)[first + 0x##i]
 #endif
-  return BY_LANE(SUM, ELEMENT);
-}
 
-INLINE V(OUT) SELF(divide)(ENV, Sum sum) {
-#if IS_FLOAT(SUM)
-  return sum * (1.0f / DIVISOR);
+// As one expression, floats are multiplied and added in one instruction.
+#define FOLD_IN(sum, weight, term) FOLD(sum, SCALED(weight, term))
+
+#if LEAST || GREATEST
+
+INLINE V(OUT) SELF(result)(ENV, Sum sum) { return TAPS(vector)(sum); }
+
+#elif IS_FLOAT(SUM)
+
+INLINE V(OUT) SELF(result)(ENV, Sum sum) { return sum * (1.0f / DIVISOR); }
+
 #else
+
+INLINE V(OUT) SELF(result)(ENV, Sum folded) {
+#if PAIRS && LOWEST(SUM) == 0 && BITS(OUT) == 8 && !SATURATE
+  if (DIVISOR <= 256) {
+    // Scaling to 256ths leaves each quotient in a byte of its own. A 24-bit reciprocal is exact.
+    const uint inverse = ((1 << 24) + DIVISOR - 1) / DIVISOR;
+    Sum sum = folded + (TRUNCATE ? 0 : DIVISOR / 2) * 0x10001u;
+#define QUOTIENTS(i) high_halves((sum.s##i & 0xffff) * inverse, (sum.s##i >> 16) * inverse)
+    sum = 256 % DIVISOR == 0 ? sum * (256 / DIVISOR) : VECTOR(uint, PAIRS, QUOTIENTS);
+    return AS(OUT, (sum.even >> 8 & 0x00ff00ff) | (sum.odd & 0xff00ff00));
+  }
+#endif
+  V(SUM) sum = TAPS(vector)(folded);
   const SUM divisor = DIVISOR;
-  const Sum zero = 0;
+  const V(SUM) zero = 0;
   if (!TRUNCATE) sum += (SUM)(divisor / 2);
-#if defined(WEIGHTS) || BITS(SUM) == 64
+#if KNOWN_DIVISOR || BITS(SUM) == 64
   // Half up is the floor of the biased sum.
-  Sum q = !TRUNCATE && popcount(divisor) == 1
+  V(SUM) q = !TRUNCATE && popcount(divisor) == 1
       ? sum >> (SUM)popcount(divisor - 1)
       : (sum < zero ? sum - (SUM)(TRUNCATE ? 0 : divisor - 1) : sum) / divisor;
 #else
   // No device divides by a variable quickly. The estimate is at most 1 off while it fits in OUT.
-  const Sum negative = TRUNCATE ? sum < zero : zero, size = negative ? -sum : sum;
+  const V(SUM) negative = TRUNCATE ? sum < zero : zero, size = negative ? -sum : sum;
   const V(float) estimate = TO(float, size) * (1.0f / divisor);
-  Sum q = FLOOR_INT(estimate);
-  const Sum rest = size - q * divisor;
+  V(SUM) q = FLOOR_INT(estimate);
+  const V(SUM) rest = size - q * divisor;
   q += (rest >> 31) - (divisor - 1 - rest >> 31);
   q = negative ? -q : q;
 #endif
@@ -81,7 +85,6 @@ INLINE V(OUT) SELF(divide)(ENV, Sum sum) {
   q = LESSER(q, SPLAT(SUM, HIGHEST(OUT)));
 #endif
   return TO(OUT, q);
-#endif
 }
 
 #endif
@@ -92,55 +95,25 @@ typedef struct {
   Sum pending[TAPS_Y][CHANNELS];  // pending[j] is complete after j + 1 more rows
 } SELF(State);
 
-// The taps of input row y.
-INLINE void SELF(read)(ENV, At at, int y, Sum taps[TAPS_X][CHANNELS]) {
-  const int x = at.x, line = IN(line)(env, y);
-  V(T) lanes[CHANNELS];
-#if SPAN
-  // Aligned vectors, SPAN in all, of which every tap is a constant shuffle.
-  Bundle(T) span[CHANNELS][SPAN];
-  const int reach = SPAN / 2 * LANES;
-  if (!IN(tiles)() && IN(holds)(env, x - reach, x + reach) && IN(exists)(line)) {
-    EACH(i, SPAN) {
-      IN(run)(env, at, x - reach + i * LANES, line, lanes);
-      EACH(k, CHANNELS) span[k][i] = BUNDLE(T, lanes[k]);
-    }
-  } else {
-    V(T) centre[CHANNELS];
-    IN(fetch)(env, at, x, line, !RAGGED, centre);
-    EACH(i, SPAN) {
-      const int side = i - SPAN / 2;
-      if (side) IN(beside)(env, at, x, line, side, RADIUS_X * STEP, centre, lanes);
-      EACH(k, CHANNELS) span[k][i] = side ? BUNDLE(T, lanes[k]) : BUNDLE(T, centre[k]);
-    }
-  }
-  EACH(i, TAPS_X) EACH(k, CHANNELS) {
-    taps[i][k] = SELF(widen)(span[k], reach + (i - RADIUS_X) * STEP);
-  }
-#else
-  if (IN(holds)(env, x - RADIUS_X * STEP, x + RADIUS_X * STEP) && IN(exists)(line)) {
-    EACH(i, TAPS_X) {
-      IN(run)(env, at, x + (i - RADIUS_X) * STEP, line, lanes);
-      EACH(k, CHANNELS) taps[i][k] = TO(SUM, lanes[k]);
-    }
-  } else {
-    V(T) edge[TAPS_X][CHANNELS];
-    REPEAT(i, TAPS_X) IN(fetch)(env, at, x + (i - RADIUS_X) * STEP, line, false, edge[i]);
-    EACH(i, TAPS_X) EACH(k, CHANNELS) taps[i][k] = TO(SUM, edge[i][k]);
-  }
-#endif
-}
-
 // Takes in input row y, and gives the sums that it completes.
 INLINE void SELF(slide)(ENV, At at, int y, SELF(State) *state, Sum sums[CHANNELS]) {
-  Sum taps[TAPS_X][CHANNELS];
-  SELF(read)(env, at, y, taps);
+  Sum taps[CHANNELS][TAPS_X];
+  TAPS(read)(env, at, 0, y, taps);
   EACH(k, CHANNELS) EACH(j, TAPS_Y) {
     const int row = TAPS_Y - 1 - j, first = SEPARABLE ? 0 : row * TAPS_X;
-    Sum sum = SCALED(WEIGHT(first), taps[0][k]);
-    EACH(i, TAPS_X - 1) sum += SCALED(WEIGHT(first + i + 1), taps[i + 1][k]);
-    if (SEPARABLE) sum = SCALED(WEIGHT(TAPS_X + row), sum);
-    if (row > 0) sum += state->pending[j][k];
+    Sum sum = NOTHING;
+    bool begun = false;
+    EACH(n, TAPS_X) {
+      // From the middle outward, so that the rows of a round mask share their work.
+      const int i = TAPS_X / 2 + (n % 2 ? -(n + 1) : n) / 2;
+      if (!TAPS(has)(env, i, row)) continue;
+      sum = begun ? FOLD_IN(sum, WEIGHT(first + i), taps[k][i])
+                  : SCALED(WEIGHT(first + i), taps[k][i]);
+      begun = true;
+    }
+    const SUM weight = SEPARABLE ? WEIGHT(TAPS_X + row) : 1;
+    if (row == 0) sum = SCALED(weight, sum);
+    else sum = begun ? FOLD_IN(state->pending[j][k], weight, sum) : state->pending[j][k];
     if (j == 0) sums[k] = sum;
     else state->pending[j - 1][k] = sum;
   }
@@ -148,53 +121,73 @@ INLINE void SELF(slide)(ENV, At at, int y, SELF(State) *state, Sum sums[CHANNELS
 
 INLINE void SELF(open)(ENV, At at, SELF(State) *state) {
   Sum partial[CHANNELS];
-  EACH(j, TAPS_Y - 1) EACH(k, CHANNELS) state->pending[j][k] = 0;
+  EACH(j, TAPS_Y - 1) EACH(k, CHANNELS) state->pending[j][k] = NOTHING;
 #if GPU && TAPS_Y <= 5
   EACH(j, TAPS_Y - 1)
 #else
   LOOP(j, TAPS_Y - 1)
 #endif
-    SELF(slide)(env, at, at.y - RADIUS_Y + j, state, partial);
+    SELF(slide)(env, at, at.y - TAPS_Y / 2 + j, state, partial);
 }
 
 INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
   Sum sums[CHANNELS];
-  SELF(slide)(env, at, at.y + RADIUS_Y, state, sums);
-  EACH(k, CHANNELS) out[k] = SELF(divide)(env, sums[k]);
+  SELF(slide)(env, at, at.y + (TAPS_Y - 1) / 2, state, sums);
+  EACH(k, CHANNELS) out[k] = SELF(result)(env, sums[k]);
 }
 
 #else
 
-typedef char SELF(State);
+typedef struct {
+  Sum ready[BATCH][CHANNELS];  // the next `count` output rows
+  int count;
+} SELF(State);
 
-INLINE void SELF(open)(ENV, At at, SELF(State) *state) {}
+INLINE void SELF(open)(ENV, At at, SELF(State) *state) { state->count = 0; }
 
-// Adds up the window from position `first` of row `top`. If it is all `inside`, no tap branches.
-INLINE void SELF(fold)(ENV, At at, int first, int top, bool inside, Sum sums[CHANNELS]) {
-  for (int j = 0; j < TAPS_Y; ++j) {
-    for (int i = 0; i < TAPS_X; ++i) {
-      V(T) tap[CHANNELS];
-      if (inside) IN(run)(env, at, first + i * STEP, top + j, tap);
-      else IN(fetch)(env, at, first + i * STEP, IN(line)(env, top + j), false, tap);
-      const SUM weight = SEPARABLE ? WEIGHT(i) * WEIGHT(TAPS_X + j) : WEIGHT(j * TAPS_X + i);
-      EACH(k, CHANNELS) {
-        const Bundle(T) bundle = BUNDLE(T, tap[k]);
-        sums[k] += SCALED(weight, SELF(widen)(&bundle, 0));
-      }
-    }
+// Folds in the block that begins at tap `first` of the window's row j. It has a sum of its own, so
+// that it need not wait for the block before.
+INLINE void SELF(take)(ENV, Sum taps[CHANNELS][BLOCK], int first, int j, Sum sums[CHANNELS]) {
+  EACH(k, CHANNELS) {
+    Sum sum = BLOCKED ? NOTHING : sums[k];
+#define WEIGHT_AT(i) (SEPARABLE ? WEIGHT(i) * WEIGHT(TAPS_X + j) : WEIGHT(j * TAPS_X + (i)))
+#define TAKE(n) sum = FOLD_IN(sum, WEIGHT_AT(first + n), taps[k][n])
+    if (TAPS(has_block)(env, first)) EACH(n, BLOCK) TAKE(n);
+    else EACH(n, BLOCK) if (TAPS(has)(env, first + n, j)) TAKE(n);
+    sums[k] = BLOCKED ? FOLD(sums[k], sum) : sum;
   }
 }
 
-INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
-  Sum sums[CHANNELS];
-  EACH(k, CHANNELS) sums[k] = 0;
-  const int first = at.x - RADIUS_X * STEP, top = at.y - RADIUS_Y;
-  if (IN(holds)(env, first, at.x + RADIUS_X * STEP) && IN(has_lines)(env, top, at.y + RADIUS_Y)) {
-    SELF(fold)(env, at, first, top, true, sums);
-  } else {
-    SELF(fold)(env, at, first, top, false, sums);
+// If its rows are ALIKE, those that the whole batch covers are folded just once.
+INLINE void SELF(batch)(ENV, At at, Sum sums[BATCH][CHANNELS]) {
+  Sum common[CHANNELS];
+  EACH(k, CHANNELS) common[k] = NOTHING;
+  EACH(r, BATCH) EACH(k, CHANNELS) sums[r][k] = NOTHING;
+  LOOP(j, TAPS_Y + BATCH - 1) {
+    for (int first = TAPS(first)(env); first < TAPS_X; first += BLOCK) {
+      Sum taps[CHANNELS][BLOCK];
+      TAPS(read)(env, at, first, at.y - TAPS_Y / 2 + j, taps);
+      if (ALIKE && j >= BATCH - 1 && j < TAPS_Y) {
+        SELF(take)(env, taps, first, j, common);
+      } else {
+        EACH(r, BATCH) if (j >= r && j - r < TAPS_Y) SELF(take)(env, taps, first, j - r, sums[r]);
+      }
+    }
   }
-  EACH(k, CHANNELS) out[k] = SELF(divide)(env, sums[k]);
+  if (ALIKE) EACH(r, BATCH) EACH(k, CHANNELS) sums[r][k] = FOLD(sums[r][k], common[k]);
+}
+
+INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
+  Sum sums[BATCH][CHANNELS];
+  if (BATCH == 1 || state->count == 0) {
+    SELF(batch)(env, at, sums);
+    state->count = BATCH;
+  } else {
+    EACH(r, BATCH) EACH(k, CHANNELS) sums[r][k] = state->ready[r][k];
+  }
+  --state->count;
+  EACH(r, BATCH) EACH(k, CHANNELS) state->ready[r][k] = sums[r + 1 < BATCH ? r + 1 : r][k];
+  EACH(k, CHANNELS) out[k] = SELF(result)(env, sums[0][k]);
 }
 
 #endif

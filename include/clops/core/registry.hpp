@@ -111,8 +111,23 @@ inline constexpr Registry registry{std::array{
     detail::embed("border", "kernels/stages/border.cl",
 #include "../../../kernels/stages/border.cl"
     ),
+    detail::embed("taps", "kernels/stages/taps.cl",
+#include "../../../kernels/stages/taps.cl"
+    ),
     detail::embed("window", "kernels/stages/window.cl",
 #include "../../../kernels/stages/window.cl"
+    ),
+    detail::embed("network", "kernels/stages/network.cl",
+#include "../../../kernels/stages/network.cl"
+    ),
+    detail::embed("radix", "kernels/stages/radix.cl",
+#include "../../../kernels/stages/radix.cl"
+    ),
+    detail::embed("suppress", "kernels/stages/suppress.cl",
+#include "../../../kernels/stages/suppress.cl"
+    ),
+    detail::embed("fast", "kernels/stages/fast.cl",
+#include "../../../kernels/stages/fast.cl"
     ),
     detail::embed("resample", "kernels/stages/resample.cl",
 #include "../../../kernels/stages/resample.cl"

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+#include <numeric>
 #include <utility>
+#include <vector>
 
-#include "spatial.hpp"
+#include "fold.hpp"
 #include "weights.hpp"
 
 namespace clops {
@@ -27,23 +28,41 @@ struct OutputOf<Default, First, Rest...> {
 template <class T, class Q, class... Policies>
 using Filtered = typename OutputOf<ValueOf<T, Q>, Policies...>::type;
 
-/// The options that every filter has, for an input of T summed in Sum.
+/// The types of a filter that sums T in Sum for a result of Out. Float sums are converted after it.
+template <class T, class Sum, class Out>
+struct Summing {
+  using In = T;
+  using Lane = Sum;
+  using Made = std::conditional_t<Floating<Sum>, f32, Out>;
+};
+
+/// The options that every filter has.
 template <class T, class L, class Sum, class Out, std::size_t Capacity, class... Policies>
-inline constexpr auto window_options =
-    Options<Capacity>{}
-        .template type<T>("T")
-        .template type<Sum>("SUM")
-        .template type<std::conditional_t<Floating<Sum>, f32, Out>>("OUT")
-        .flag(L::name)
-        .flag("TRUNCATE", one_of<Truncate, Policies...>);
+inline constexpr auto filter_options =
+    fold_options<T, L, Sum, typename Summing<T, Sum, Out>::Made, Capacity>.flag(
+        "TRUNCATE", one_of<Truncate, Policies...>);
+
+/// The options of a filter that `Divides` by a number given at run time, or else by 1.
+template <bool Divides, class Set>
+constexpr Set with_divisor(const Set& options) {
+  return Divides ? options : options.set("DIVISOR", 1);
+}
+
+/// How the weights of a `TableFilter` are listed.
+enum class Listed {
+  Rows,       ///< row by row
+  Factors,    ///< a row and then a column
+  FirstPass,  ///< one row, whose sum is not divided
+};
 
 }  // namespace detail
 
 /// A filter whose weights and divisor, a `StaticWeights`, are options of its kernel.
 template <Element T, ImageLayout L, Quantization Q, auto Taps, class... Policies>
 struct Filter {
- private:
   using In = detail::Computed<detail::ValueOf<T, Q>>;
+
+ private:
   using Out = detail::Filtered<T, Q, Policies...>;
   static constexpr auto factors = detail::factored(Taps);
   static constexpr bool separable = factors != decltype(factors){};
@@ -64,158 +83,112 @@ struct Filter {
 
  public:
   using Sum = detail::TypeOf<narrowest_sum()>;
+  using Lane = Sum;
+  using Made = typename detail::Summing<In, Sum, Out>::Made;
   static_assert(Taps.divisor > 0, "clops: a filter's divisor must be positive");
   static_assert(Floating<Sum> || rounded.high < 0x1p62,
                 "clops: this filter's sum overflows 64 bits");
 
-  /// Whether the sums of bytes never carry out of 16 bits when scaled to 256ths.
-  static constexpr bool pairs = std::is_same_v<In, u8> && std::is_same_v<Out, u8> &&
-                                result.fits<u8>() && Taps.divisor <= 256 &&
-                                std::has_single_bit(static_cast<unsigned>(Taps.divisor));
-
   static constexpr std::string_view name = "filter";
   static constexpr Kernel kernel = registry.at("window");
   static constexpr auto options = with_weights(
-      detail::window_options<In, L, Sum, Out, 192 + 12 * Taps.values.size(), Policies...>
-          .set("TAPS_X", Taps.width)
-          .set("TAPS_Y", Taps.height)
+      detail::filter_options<In, L, Sum, Out, 192 + 12 * Taps.values.size(), Policies...>
           .set("DIVISOR", Taps.divisor)
           .flag("SEPARABLE", separable)
           .flag("SATURATE", !result.fits<detail::Computed<Out>>()));
 };
 
-/// A filter whose weights come at run time, and whose sums are of type Sum.
-template <Element T, ImageLayout L, Quantization Q, Element Sum, bool Separable, class... Policies>
-struct TableFilter {
+/// A filter of T whose weights come at run time, and whose sums are of type Sum.
+template <Element T, ImageLayout L, Element Sum, Element Out, detail::Listed As, class... Policies>
+struct TableFilter : detail::Summing<T, Sum, Out> {
   static constexpr std::string_view name = "filter";
   static constexpr Kernel kernel = registry.at("window");
-  static constexpr auto options =
-      detail::window_options<detail::Computed<detail::ValueOf<T, Q>>, L, Sum,
-                             detail::Filtered<T, Q, Policies...>, 160, Policies...>
-          .flag("SEPARABLE", Separable)
-          .flag("SATURATE");
+  static constexpr auto options = detail::with_divisor<As != detail::Listed::FirstPass>(
+      detail::filter_options<T, L, Sum, Out, 160, Policies...>
+          .flag("SEPARABLE", As == detail::Listed::Factors)
+          .flag("SATURATE"));
 };
 
 namespace detail {
 
-struct Window {
-  int width = 1, height = 1;
-  bool separable = false;
-  bool pairs = false;
-  Ref<const Storage> table{};  // the weights, unless they are options
-  Argument divisor{};
-};
-
-class WindowOperation : public Spatial {
- public:
-  WindowOperation(Window window, DType sum, bool leaves_rim)
-      : window_(std::move(window)), sum_(sum), leaves_rim_(leaves_rim) {}
-
-  void infer(Node& node) const override {
-    check_sides(node);
-    const s64 reach = s64{window_.width} * node.shape.padded()[axes.c];
-    if (reach >= max_side) node.refuse("the window is too wide for %", {node.shape});
-    if (!leaves_rim_ && !node.rim) return;
-    node.rim = {node.rim.x + window_.width / 2, node.rim.y + window_.height / 2, axes};
-    const auto [width, height] = size_of(node.shape, axes);
-    // Nothing is valid, however far this is broadcast.
-    if (2 * node.rim.x >= width || 2 * node.rim.y >= height) node.rim.x = max_side;
-  }
-
-  [[nodiscard]] bool by_pixel(const Node& /*node*/, bool /*gpu*/) const override { return false; }
-
-  [[nodiscard]] Tile tile(const Workload& work, const Node& node) const override {
-    if (!work.gpu) {
-      // Long rows suit the prefetcher, while the pending sums of all the columns stay in cache.
-      const int pending = slides() ? window_.height * work.channels * 16 * facts(sum_).size : 1;
-      return {.columns = std::clamp(65536 / pending, 16, 512), .rows = 32, .fewest_rows = 8};
-    }
-    int lanes = lanes_of(std::max(work.widest, facts(node.inputs[0]->type).size));
-    // Keep the pending sums within the registers.
-    const int words = window_.height * work.channels *
-                      (facts(sum_).size == 8 ? 4
-                       : window_.pairs       ? 1
-                                             : 2);
-    while (slides() && lanes > 4 && lanes * words > 128) lanes /= 2;
-    // Many rows side by side in a group share what a large window reads.
-    if (!slides()) return {.lanes = lanes, .group = 256, .group_x = 16, .unroll = true};
-    const bool small = window_.width <= 5 && window_.height <= 5;
-    return {.lanes = lanes, .rows = small ? 4 : 16, .group = 128, .unroll = small};
-  }
-
-  void emit(Lowering& kernel, const Item& item) const override {
-    const int lanes = kernel.tile.lanes;
-    const s64 step = kernel.frame.step;
-    const bool spans = kernel.target.gpu && slides() && step <= few_channels;
-    Listing& listing = kernel.listing;
-    const int input =
-        kernel.bordered_input(item, lanes, spans || step % lanes == 0 || window_.width == 1);
-    listing.open(item.node->stage, lanes, Instance::Role::Spatial, item.node->type);
-    listing.link("IN", input);
-    listing.constant("SLIDES", slides());
-    listing.constant("SPAN", spans ? 2 * ceil_div(window_.width / 2 * step, lanes) + 1 : 0);
-    listing.constant("PAIRS", spans && window_.pairs && lanes >= 8 ? lanes / 2 : 0);
-    if (!window_.table) return;
-    listing.extent({"TAPS_X", window_.width}, slides());
-    listing.extent({"TAPS_Y", window_.height}, slides());
-    listing.buffer("TABLE", window_.table);
-    listing.argument(window_.divisor);
-  }
-
- private:
-  /// Whether each work-item can hold the sums of a window's rows.
-  [[nodiscard]] bool slides() const {
-    return window_.width <= 15 && window_.height <= 15 &&
-           (window_.separable || window_.width * window_.height <= 81);
-  }
-
-  Window window_;
-  DType sum_;
-  bool leaves_rim_;
-};
-
-/// Filters `x` with the stage of Operator, whose sums are of type Sum.
-template <class Operator, class Sum, class... Policies, class T, class L, class Q, class B>
-auto windowed(const Expr<T, L, Q>& x, Window window, const B& border) {
-  using In = Computed<ValueOf<T, Q>>;
+/// `build(node, border value)` on the values of `x`, as a filter's result. It gives what Operator
+/// makes.
+template <class Operator, class... Policies, class T, class L, class Q, class B, class Build>
+auto filtered(const Expr<T, L, Q>& x, const B& border, Build build) {
   using Out = Filtered<T, Q, Policies...>;
-  using Made = std::conditional_t<Floating<Sum>, f32, Out>;
   require_image<T, L, Q>();
   static_assert(((Element<Policies> || std::is_same_v<Policies, Truncate>)&&...),
                 "clops: the policies of a filter are its result's type and Truncate");
   static_assert(!std::is_same_v<Out, bool>, "clops: a filter cannot give bools");
-  static_assert(!Floating<Sum> || !one_of<T, u32, s32, s64>,
+  static_assert(!Floating<typename Operator::Lane> || !one_of<T, u32, s32, s64>,
                 "clops: float sums would lose bits of 32- and 64-bit integers; cast to f32 first");
-  const In value = border_value<T>(border, x.quantization());
-  const NodePtr node =
-      spatial(stage_of<Operator>, dtype<Made>,
-              make_spatial<WindowOperation, L, B>(value, std::move(window), dtype<Sum>,
-                                                  std::is_same_v<B, Undefined>),
-              {operand<In, L>(x)});
+  NodePtr node =
+      build(operand<typename Operator::In, L>(x), border_value<T>(border, x.quantization()));
   using Rounding = std::conditional_t<one_of<Truncate, Policies...>, Truncate, void>;
-  return Expr<Out, L>(converted<Computed<Out>, Made, Rounding>(node));
+  return Expr<Out, L>(converted<Computed<Out>, typename Operator::Made, Rounding>(std::move(node)));
 }
 
-template <class Sum, bool Separable, class... Policies, class T, class L, class Q, class W, class B>
-auto table_filter(const Expr<T, L, Q>& x, const Weights<W>& weights, const B& border) {
+template <class Sum, class Number>
+Argument divisor_of(Number divisor) {
+  return {"DIVISOR", static_cast<std::conditional_t<sizeof(Sum) == 2, int, Sum>>(divisor)};
+}
+
+/// Whether 32-bit sums serve. Their quick division is exact only for narrow results.
+template <class Out>
+constexpr bool divides_quickly(SumRange range) {
+  return range.high < 0x1p30 && sizeof(Out) <= 2;
+}
+
+/// Filters by run-time weights, which are `Listed::Rows` or `Listed::Factors`, in sums of Sum.
+template <class Sum, Listed As, class... Policies, class T, class L, class Q, class W, class B>
+auto table_filter_in(const Expr<T, L, Q>& x, const Weights<W>& weights, const B& border) {
+  using In = Computed<ValueOf<T, Q>>;
+  using Out = Filtered<T, Q, Policies...>;
+  using Whole = TableFilter<In, L, Sum, Out, As, Policies...>;
   const std::vector<Sum> values(weights.values.begin(), weights.values.end());
-  Window window{.width = weights.width,
-                .height = weights.height,
-                .separable = Separable,
-                .table = table(values.data(), values.size() * sizeof(Sum)),
-                .divisor = {"DIVISOR", static_cast<Sum>(weights.divisor)}};
-  return windowed<TableFilter<T, L, Q, Sum, Separable, Policies...>, Sum, Policies...>(
-      x, std::move(window), border);
+  const Fold fold{{weights.width, weights.height},
+                  table(values.data(), values.size() * sizeof(Sum)),
+                  divisor_of<Sum>(weights.divisor)};
+  return filtered<Whole, Policies...>(x, border, [&](NodePtr input, In value) {
+    if constexpr (As == Listed::Rows) {
+      return folded<Whole, L, B>(std::move(input), value, fold);
+    } else {
+      const Sum gain = std::accumulate(values.begin(), values.begin() + weights.width, Sum{});
+      return separated<Whole, TableFilter<In, L, Sum, Sum, Listed::FirstPass>,
+                       TableFilter<Sum, L, Sum, Out, Listed::Rows, Policies...>, L, B>(
+          std::move(input), value, static_cast<Sum>(value) * gain, fold);
+    }
+  });
+}
+
+/// The same, in the narrowest sums that cannot overflow.
+template <Listed As, class... Policies, class T, class L, class Q, class W, class B>
+auto table_filter(const Expr<T, L, Q>& x, const Weights<W>& weights, const B& border) {
+  using Out = Filtered<T, Q, Policies...>;
+  if constexpr (Floating<W> || Floating<ValueOf<T, Q>> || Floating<Out>) {
+    return table_filter_in<f32, As, Policies...>(x, weights, border);
+  } else {
+    const std::span<const int> all = weights.values;
+    const auto row = As == Listed::Rows ? all : all.first(static_cast<std::size_t>(weights.width));
+    SumRange range = with_rounding(sum_range<T>(row), weights.divisor);
+    if (As == Listed::Factors) {
+      const SumRange whole = sum_range(all.subspan(row.size()), sum_range<T>(row));
+      range.high = std::max(range.high, with_rounding(whole, weights.divisor).high);
+    }
+    if (range.high >= 0x1p62) return Expr<Out, L>(failure("filter", "its sum overflows 64 bits"));
+    return divides_quickly<Out>(range) ? table_filter_in<s32, As, Policies...>(x, weights, border)
+                                       : table_filter_in<s64, As, Policies...>(x, weights, border);
+  }
 }
 
 /// Why these weights make no filter, or nothing.
 template <class W>
-std::string weights_fault(const Weights<W>& weights) {
+std::string weights_fault(const Weights<W>& weights, Listed as) {
   const auto& [width, height, values, divisor] = weights;
   if (width < 1 || height < 1 || width % 2 == 0 || height % 2 == 0) {
     return text("the window is %x% but both sides must be odd", {width, height});
   }
-  if (std::ssize(values) != s64{width} * height) {
+  if (as == Listed::Rows && std::ssize(values) != s64{width} * height) {
     return text("a window of %x% needs % weights, not %",
                 {width, height, s64{width} * height, values.size()});
   }
@@ -233,9 +206,9 @@ template <StaticWeights Taps, class... Policies, class T, class L, class Q, Bord
 [[nodiscard]] auto filter(const Expr<T, L, Q>& x, const B& border = {}) {
   detail::require_image<T, L, Q>();
   using Operator = Filter<T, L, Q, Taps, Policies...>;
-  constexpr bool separable = Operator::options.contains("SEPARABLE");
-  return detail::windowed<Operator, typename Operator::Sum, Policies...>(
-      x, {Taps.width, Taps.height, separable, Operator::pairs}, border);
+  return detail::filtered<Operator, Policies...>(x, border, [](detail::NodePtr input, auto value) {
+    return detail::folded<Operator, L, B>(std::move(input), value, {{Taps.width, Taps.height}});
+  });
 }
 
 /// The same with run-time weights.
@@ -243,18 +216,31 @@ template <class... Policies, class T, class L, class Q, class W, Border B = Repl
 [[nodiscard]] auto filter(const Expr<T, L, Q>& x, const Weights<W>& weights, const B& border = {}) {
   using namespace detail;
   using Out = Filtered<T, Q, Policies...>;
-  const std::string fault = weights_fault(weights);
+  const std::string fault = weights_fault(weights, Listed::Rows);
   if (!fault.empty()) return Expr<Out, L>(failure("filter", "%", {fault}));
-  if constexpr (Floating<W> || Floating<ValueOf<T, Q>> || Floating<Out>) {
-    return table_filter<f32, false, Policies...>(x, weights, border);
-  } else {
-    const SumRange range = with_rounding(sum_range<T>(weights.values), weights.divisor);
-    if (range.high >= 0x1p62) return Expr<Out, L>(failure("filter", "its sum overflows 64 bits"));
-    // The quick division of 32-bit sums is exact only for narrow results.
-    return range.high < 0x1p30 && sizeof(Out) <= 2
-               ? table_filter<s32, false, Policies...>(x, weights, border)
-               : table_filter<s64, false, Policies...>(x, weights, border);
-  }
+  return table_filter<Listed::Rows, Policies...>(x, weights, border);
+}
+
+/// The filter whose weights are the products of a `row` and a `column`, of ints or of floats. It
+/// rounds once, and costs the sum of their lengths.
+template <class... Policies, class T, class L, class Q, class W = int, Border B = Replicate>
+[[nodiscard]] auto separable_filter(const Expr<T, L, Q>& x, const std::vector<W>& row,
+                                    const std::vector<W>& column, std::type_identity_t<W> divisor,
+                                    const B& border = {}) {
+  using namespace detail;
+  using Out = Filtered<T, Q, Policies...>;
+  Weights<W> factors{static_cast<int>(row.size()), static_cast<int>(column.size()), row, divisor};
+  factors.values.insert(factors.values.end(), column.begin(), column.end());
+  const std::string fault = weights_fault(factors, Listed::Factors);
+  if (!fault.empty()) return Expr<Out, L>(failure("separable_filter", "%", {fault}));
+  return table_filter<Listed::Factors, Policies...>(x, factors, border);
+}
+
+/// The same, with a divisor of 1.
+template <class... Policies, class T, class L, class Q, class W = int, Border B = Replicate>
+[[nodiscard]] auto separable_filter(const Expr<T, L, Q>& x, const std::vector<W>& row,
+                                    const std::vector<W>& column, const B& border = {}) {
+  return separable_filter<Policies...>(x, row, column, 1, border);
 }
 
 }  // namespace clops

@@ -10,15 +10,9 @@ namespace clops {
 
 /// A row of Pascal's triangle times itself: 1 2 1, or 1 4 6 4 1.
 template <int Side>
-inline constexpr auto binomial_weights = [] {
-  constexpr std::size_t side = Side;
-  std::array<int, side> row{1};
-  for (std::size_t i = 1; i < side; ++i)
-    row[i] = row[i - 1] * static_cast<int>(side - i) / static_cast<int>(i);
-  StaticWeights<Side, Side> weights{{}, 1 << (2 * (Side - 1))};
-  for (std::size_t i = 0; i < side * side; ++i) weights.values[i] = row[i / side] * row[i % side];
-  return weights;
-}();
+inline constexpr auto binomial_weights = detail::outer_product(detail::binomial<Side>,
+                                                               detail::binomial<Side>,
+                                                               1 << (2 * (Side - 1)));
 
 template <Element T, ImageLayout L, Quantization Q, int Side, class... Policies>
 using Gaussian = Filter<T, L, Q, binomial_weights<Side>, Policies...>;
@@ -64,20 +58,7 @@ template <class... Policies, class T, class L, class Q, Border B = Replicate>
   std::vector<float> line;
   line.reserve(bell.size());
   for (const double height : bell) line.push_back(static_cast<float>(height / total));
-
-  // Beyond this size, the pending sums of one pass crowd out the registers.
-  if (size <= 9) {
-    Weights<float> both{size, size, line};
-    both.values.insert(both.values.end(), line.begin(), line.end());
-    return table_filter<f32, true, Policies...>(x, both, border);
-  }
-  // Two passes. The weights sum to 1, so the second has the same constant border as the first.
-  B second = border;
-  if constexpr (std::is_same_v<B, Constant>)
-    second.value = border_value<T>(border, x.quantization());
-  using Rounding = std::conditional_t<one_of<Truncate, Policies...>, Truncate, Out>;
-  const auto rows = filter<f32>(x, Weights<float>{size, 1, line}, border);
-  return filter<Out, Rounding>(rows, Weights<float>{1, size, line}, second);
+  return separable_filter<Policies...>(x, line, line, border);
 }
 
 }  // namespace clops

@@ -35,6 +35,26 @@ struct Weights {
 
 namespace detail {
 
+/// A row of Pascal's triangle: 1 2 1, or 1 4 6 4 1.
+template <int Length>
+inline constexpr auto binomial = [] {
+  std::array<int, Length> row{1};
+  for (std::size_t i = 1; i < row.size(); ++i) {
+    row[i] = row[i - 1] * static_cast<int>(row.size() - i) / static_cast<int>(i);
+  }
+  return row;
+}();
+
+template <std::size_t Width, std::size_t Height>
+constexpr auto outer_product(const std::array<int, Width>& row,
+                             const std::array<int, Height>& column, int divisor = 1) {
+  StaticWeights<Width, Height> weights{{}, divisor};
+  for (std::size_t i = 0; i < Width * Height; ++i) {
+    weights.values[i] = row[i % Width] * column[i / Width];
+  }
+  return weights;
+}
+
 /// A row and then a column whose product is the weights; all zeros if there are none.
 template <int Width, int Height>
 constexpr auto factored(const StaticWeights<Width, Height>& weights) {
@@ -70,26 +90,30 @@ struct SumRange {
   }
 };
 
-/// The range of `weights` times elements of T.
-template <class T>
-constexpr SumRange sum_range(std::span<const int> weights) {
-  const auto lowest = static_cast<double>(std::numeric_limits<T>::min());
-  const auto highest = static_cast<double>(std::numeric_limits<T>::max());
+/// The range of `weights` times values in the range of `terms`.
+constexpr SumRange sum_range(std::span<const int> weights, SumRange terms) {
   SumRange range;
   for (const int weight : weights) {
-    range.low += std::min(weight * lowest, weight * highest);
-    range.high += std::max(weight * lowest, weight * highest);
+    range.low += std::min(weight * terms.low, weight * terms.high);
+    range.high += std::max(weight * terms.low, weight * terms.high);
   }
   return range;
 }
 
+/// The range of `weights` times elements of T.
+template <class T>
+constexpr SumRange sum_range(std::span<const int> weights) {
+  return sum_range(weights, {static_cast<double>(std::numeric_limits<T>::min()),
+                             static_cast<double>(std::numeric_limits<T>::max())});
+}
+
 /// With room to round, and to negate what may be negative.
-constexpr SumRange with_rounding(SumRange range, int divisor) {
+constexpr SumRange with_rounding(SumRange range, double divisor) {
   if (range.low < 0) {
     range.high = std::max(range.high, -range.low);
     range.low = -range.high - divisor;
   }
-  range.high += divisor / 2.0;
+  range.high += divisor / 2;
   return range;
 }
 

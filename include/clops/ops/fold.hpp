@@ -1,0 +1,108 @@
+// Folds of a window into its sum, its least or its greatest, in one pass or in two.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "window.hpp"
+
+namespace clops::detail {
+
+/// The options that every fold has.
+template <class In, class L, class Sum, class Made, std::size_t Capacity = 160>
+inline constexpr auto fold_options = Options<Capacity>{}
+                                         .template type<In>("T")
+                                         .template type<Sum>("SUM")
+                                         .template type<Made>("OUT")
+                                         .flag(L::name);
+
+/// What a fold learns at run time.
+struct Fold {
+  Window window;
+  Ref<const Storage> weights{};  // none if they are options, or all 1
+  Argument divisor{};            // none if it is an option
+};
+
+class FoldOperation : public WindowOperation {
+ public:
+  /// `weighted`: the options have weights.
+  FoldOperation(Fold fold, bool separable, bool weighted)
+      : WindowOperation(std::move(fold.window)),
+        weights_(std::move(fold.weights)),
+        divisor_(fold.divisor),
+        uniform_(!weighted && !weights_),
+        slides_(window.is_small() && (separable || uniform_ || window.area() <= 81)) {}
+
+  [[nodiscard]] Tile tile(const Workload& work, const Node& node) const override {
+    if (slides_) {
+      return sliding_tile(work, node, window.height, window.width <= 5 && window.height <= 5);
+    }
+    // A block of a long row costs less for each lane if there are more.
+    const int lanes = std::max(widest_lanes(work, node), blocked() && facts(lane).size < 8 ? 8 : 2);
+    return reading_tile(work, lanes, batch(work.gpu, lanes, work.channels));
+  }
+
+  void emit(Lowering& kernel, const Item& item) const override {
+    open_stage(kernel, item, slides_);
+    Listing& listing = kernel.listing;
+    listing.constant("SLIDES", slides_);
+    listing.constant("BATCH", batch(kernel.target.gpu, kernel.tile.lanes, kernel.frame.channels));
+    listing.constant("ALIKE", uniform_ && !window.mask && window.height > 1);
+    if (weights_) listing.buffer("TABLE", weights_);
+    // A small box's divisor follows from sides that are compiled in already.
+    const bool known = divisor_.kind != Argument::Kind::Float && uniform_ && slides_;
+    listing.constant("KNOWN_DIVISOR", divisor_.name == nullptr || known);
+    if (known && divisor_.name != nullptr) return listing.extent(divisor_, true);
+    listing.argument(divisor_);
+  }
+
+ private:
+  /// How many output rows share one reading of a window that does not slide.
+  [[nodiscard]] int batch(bool gpu, int lanes, int channels) const {
+    if (slides_ || window.height == 1) return 1;
+    const int most = window.width > 1 ? 2 : 8;
+    // A CPU has 512 bytes of registers, and a GPU can spare 64 words.
+    const int room =
+        gpu ? 64 / words(lanes, channels) : 256 / (lanes * channels * facts(lane).size);
+    return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(room, 1, most))));
+  }
+
+  Ref<const Storage> weights_;
+  Argument divisor_;
+  bool uniform_, slides_;
+};
+
+/// The node of Operator, a fold, in one pass.
+template <class Operator, class L, class B>
+NodePtr folded(NodePtr input, typename Operator::In border_value, Fold fold) {
+  constexpr bool separable = Operator::options.contains("SEPARABLE");
+  constexpr bool weighted = !Operator::options.value("WEIGHTS").empty();
+  return windowed<Operator, FoldOperation, L, B>(std::move(input), border_value, std::move(fold),
+                                                 separable, weighted);
+}
+
+/// The node of Whole, a separable fold, at a cost that is linear in the window's sides. A large
+/// window takes two passes: Rows, which does not divide, and then Columns. `row_value` is what Rows
+/// makes of a constant border.
+template <class Whole, class Rows, class Columns, class L, class B>
+NodePtr separated(NodePtr input, typename Whole::In border_value, typename Rows::Made row_value,
+                  Fold fold) {
+  const int width = fold.window.width;
+  const int height = fold.window.height;
+  if (fold.window.is_small() || width == 1 || height == 1) {
+    return folded<Whole, L, B>(std::move(input), border_value, std::move(fold));
+  }
+  const auto weights = [&](int first, int count) {
+    constexpr std::size_t size = sizeof(typename Whole::Lane);
+    if (!fold.weights) return fold.weights;
+    return table(fold.weights->content.data() + static_cast<std::size_t>(first) * size,
+                 static_cast<std::size_t>(count) * size);
+  };
+  NodePtr rows =
+      folded<Rows, L, B>(std::move(input), border_value, {{width, 1}, weights(0, width)});
+  return folded<Columns, L, B>(std::move(rows), row_value,
+                               {{1, height}, weights(width, height), fold.divisor});
+}
+
+}  // namespace clops::detail
