@@ -80,6 +80,26 @@ void check_blur(const Trial& trial, const K& kind, const Blur& blur, double sigm
                [&](const auto& x) { return gaussian(x, blur, border); });
 }
 
+template <class... Policies, class In, class Out, Border B>
+void check_box(const Trial& trial, const In& in, const Out& out, Size size, const B& border) {
+  check_filter(trial, in, out, border,
+               {reference::box(size.width, size.height), has<Truncate, Policies...>},
+               [&](const auto& x) { return box<Policies...>(x, size, border); });
+}
+
+template <class... Policies, class In, class Out, class W, Border B>
+void check_separable(const Trial& trial, const In& in, const Out& out, const Weights<W>& row,
+                     const Weights<W>& column, const B& border) {
+  const Window window = reference::outer_product(window_of(row).weights, window_of(column).weights,
+                                                 static_cast<Value>(row.divisor));
+  check_filter(trial, in, out, border,
+               {window, has<Truncate, Policies...>, Floating<W>, window.width + window.height},
+               [&](const auto& x) {
+                 return separable_filter<Policies...>(x, row.values, column.values, row.divisor,
+                                                      border);
+               });
+}
+
 /// Weights from `-reach / 2` to `reach`, with no symmetry to hide a flip.
 template <class W>
 Weights<W> random_weights(int width, int height, double reach, W divisor) {
@@ -172,6 +192,88 @@ TEST_CASE("Gaussians of any size and sigma", "[filter]") {
                  {size == 3 ? reference::gaussian3() : reference::gaussian5()},
                  [&](const auto& x) { return gaussian(x, {.size = size}, Reflect{}); });
   }
+}
+
+TEST_CASE("boxes", "[filter][oclgrind]") {
+  check_box({Both, 1, Aligned}, planes, planes, {3, 3}, Replicate{});
+  check_box({Both, 3, Odd}, pixels, pixels, {18, 5}, Constant{255});
+}
+
+TEST_CASE("boxes of other sizes and types", "[filter]") {
+  const Kind<s8, NCHW> chars;
+  const Kind<s32, NCHW> ints;
+  const Kind<f32, NHWC> floats;
+  check_box({Gpu, 1, Aligned}, planes, planes, {15, 14}, Reflect{});
+  check_box<Truncate>({Gpu, 1, Odd}, chars, chars, {2, 5}, Undefined{});
+  check_box({Cpu, 1, Odd}, ints, ints, {2, 17}, Constant{-2e9});
+  check_box<f32>({Gpu, 2, Aligned}, pixels, floats, {4, 3}, Replicate{});
+  if (!full_run()) return;
+  check_box({Both, 1, Odd}, planes, planes, {300, 2}, Constant{255});
+  check_box<u8>({Both, 1, Odd}, chars, planes, {3, 20}, Replicate{});
+  check_box({Both, 6, Odd}, Kind<u16, NHWC>{}, Kind<u16, NHWC>{}, {16, 16}, Undefined{});
+  check_box({Both, 1, Odd}, floats, floats, {1, 40}, Constant{0.5});
+}
+
+TEST_CASE("a box divides every sum of bytes exactly", "[filter]") {
+  // Each column holds a different sum, and the middle row's window has it all.
+  for (const s64 taps : {3, 7, 15}) {
+    if (taps != 15 && !full_run()) continue;
+    const Array sums = reference::tabulate({1, taps, 4096, 1}, [&](const Indices& i) {
+      const s64 share = (i[2] + i[1]) / taps;
+      return static_cast<Value>(std::min<s64>(share, 255));
+    });
+    for (const Rig& rig : rigs(Gpu, Aligned)) {
+      const auto [x, values] = rig.given(planes, sums);
+      rig.expect(planes, box(x, {1, taps}),
+                 reference::filter(values, reference::box(1, taps), {}, 0), {Rounding::HalfUp});
+    }
+  }
+}
+
+TEST_CASE("separable filters", "[filter]") {
+  const Kind<s16, NHWC> shorts;
+  const auto ints = [](int count, double reach, int divisor = 1) {
+    return random_weights(count, 1, reach, divisor);
+  };
+  check_separable({Gpu, 3, Odd}, pixels, pixels, ints(5, 9, 90), ints(3, 7), Reflect{});
+  check_separable<s16>({Gpu, 2, Aligned}, pixels, shorts, ints(19, 9, 7), ints(5, 7), Constant{77});
+  check_separable({Cpu, 1, Odd}, shorts, shorts, ints(3, 1e5, 2000000000), ints(17, 1e4),
+                  Constant{-300});
+  check_separable({Cpu, 1, Odd}, planes, planes, random_weights(3, 1, 1, 1.0F),
+                  random_weights(7, 1, 1, 1.0F), Undefined{});
+  check_blur({Gpu, 1, Aligned}, planes, {.size = 21}, 3.5, Reflect{});
+}
+
+TEST_CASE("a large separable window takes two passes", "[filter]") {
+  const TensorInfo<u8, NHWC> x({1, 20, 30, 1});
+  const auto passes = [&](const auto& blurred) { return blurred.node()->depth; };
+  CHECK(passes(box(x, {15, 15})) == 1);
+  CHECK(passes(box(x, {301, 1})) == 1);
+  CHECK(passes(box(x, {301, 301})) == 2);
+  CHECK(passes(erode(x, {301, 301})) == 2);
+  CHECK(passes(separable_filter(x, std::vector(17, 1), {1, 2, 1})) == 2);
+}
+
+TEST_CASE("derivatives", "[filter]") {
+  using reference::outer_product;
+  const Kind<s16, NHWC> shorts;
+  const auto check = [&](const Trial& trial, const Window& window, auto apply) {
+    check_filter(trial, pixels, shorts, Replicate{}, {window}, apply);
+  };
+  check({Gpu, 1, Aligned}, outer_product({-1, 0, 1}, {1, 2, 1}),
+        [](auto& x) { return sobel_x(x); });
+  check({Gpu, 3, Odd}, outer_product({1, 4, 6, 4, 1}, {-1, -2, 0, 2, 1}),
+        [](auto& x) { return sobel_y<5>(x); });
+  check({Cpu}, outer_product({-1, -4, -5, 0, 5, 4, 1}, {1, 6, 15, 20, 15, 6, 1}),
+        [](auto& x) { return sobel_x<7>(x); });
+  check({Cpu}, outer_product({-1, 0, 1}, {3, 10, 3}), [](auto& x) { return scharr_x(x); });
+  check({Gpu}, outer_product({3, 10, 3}, {-1, 0, 1}), [](auto& x) { return scharr_y(x); });
+  check({Cpu}, outer_product({-1, 0, 1}, {1}), [](auto& x) { return derivative_x(x); });
+  check({Gpu}, outer_product({1}, {-1, 0, 1}), [](auto& x) { return derivative_y(x); });
+
+  const TensorInfo<u16, NHWC> wide({1, 8, 8, 1});
+  STATIC_REQUIRE(std::is_same_v<decltype(sobel_x(wide)), Expr<s32, NHWC>>);
+  STATIC_REQUIRE(std::is_same_v<decltype(sobel_x<3, f32>(wide)), Expr<f32, NHWC>>);
 }
 
 TEST_CASE("a Gaussian with no size reaches three sigmas", "[filter]") {

@@ -4,6 +4,7 @@ catch2 = dependency('catch2', version: '>=2.13', include_type: 'system')
 # slowest come first.
 families = [
   'filter',
+  'neighbourhood',
   'resize',
   'arithmetic',
   'activation',

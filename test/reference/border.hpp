@@ -34,6 +34,12 @@ struct Plane {
     const Index row = border.fold(y, image->height());
     return column < 0 || row < 0 ? border.value : image->at(n, row, column, c);
   }
+
+  /// Whether a window that reaches `rx` and `ry` pixels has no result at (x, y).
+  [[nodiscard]] bool undefined(Index x, Index y, Index rx, Index ry) const {
+    return border.mode == Border::Mode::Undefined &&
+           (x < rx || y < ry || x >= image->width() - rx || y >= image->height() - ry);
+  }
 };
 
 /// Images of the given size, whose elements are `pixel(plane of the input, x, y)`.

@@ -1,6 +1,8 @@
 // Correlation with a rectangle of weights.
 #pragma once
 
+#include <numeric>
+
 #include "border.hpp"
 
 namespace reference {
@@ -16,13 +18,12 @@ inline Ranges filter(const Array& image, const Window& window, const Border& bor
   const Index rx = window.width / 2;
   const Index ry = window.height / 2;
   const auto pixel = [&](const Plane& plane, Index x, Index y) {
-    const bool in_rim = x < rx || y < ry || x >= image.width() - rx || y >= image.height() - ry;
-    if (in_rim && border.mode == Border::Mode::Undefined) return Range{};
+    if (plane.undefined(x, y, rx, ry)) return Range{};
     Value sum = 0;
     Value magnitude = 0;
     auto weight = window.weights.begin();
-    for (Index dy = -ry; dy <= ry; ++dy) {
-      for (Index dx = -rx; dx <= rx; ++dx) {
+    for (Index dy = -ry; dy < window.height - ry; ++dy) {
+      for (Index dx = -rx; dx < window.width - rx; ++dx) {
         const Value term = *weight++ * plane.at(x + dx, y + dy);
         sum += term;
         magnitude += std::abs(term);
@@ -33,13 +34,25 @@ inline Ranges filter(const Array& image, const Window& window, const Border& bor
   return each_pixel(image, border, image.width(), image.height(), pixel);
 }
 
-/// The square window whose weights are the products of `line`'s, and whose gain is 1.
-inline Window outer_product(const std::vector<Value>& line) {
-  Window window{std::ssize(line), std::ssize(line), {}, 0};
-  for (const Value row : line) {
-    for (const Value column : line) window.divisor += window.weights.emplace_back(row * column);
+/// The window whose weights are the products of a row's and a column's.
+inline Window outer_product(const std::vector<Value>& row, const std::vector<Value>& column,
+                            Value divisor = 1) {
+  Window window{std::ssize(row), std::ssize(column), {}, divisor};
+  for (const Value down : column) {
+    for (const Value across : row) window.weights.push_back(across * down);
   }
   return window;
+}
+
+/// The same for a square, with a gain of 1.
+inline Window outer_product(const std::vector<Value>& line) {
+  const Value sum = std::accumulate(line.begin(), line.end(), Value{0});
+  return outer_product(line, line, sum * sum);
+}
+
+inline Window box(Index width, Index height) {
+  return {width, height, std::vector<Value>(count({width, height}), 1),
+          static_cast<Value>(width * height)};
 }
 
 inline Window gaussian(Index size, Value sigma) {
