@@ -241,6 +241,7 @@ TEST_CASE("separable filters", "[filter]") {
                   Constant{-300});
   check_separable({Cpu, 1, Odd}, planes, planes, random_weights(3, 1, 1, 1.0F),
                   random_weights(7, 1, 1, 1.0F), Undefined{});
+  check_separable<s16>({Gpu, 1, Odd}, pixels, shorts, ints(3, 40), ints(3, 20), Replicate{});
   check_blur({Gpu, 1, Aligned}, planes, {.size = 21}, 3.5, Reflect{});
 }
 

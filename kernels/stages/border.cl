@@ -87,8 +87,8 @@ INLINE void SELF(fetch)(ENV, At at, int x, int line, bool inside, V(T) out[CHANN
   EACH(k, CHANNELS) out[k] = AS(T, bundles[k]);
 }
 
-// Whether the border, out to `reach` elements, is a shuffle of the vector at the edge. Every row must
-// be a whole number of vectors, each of which `run` may read.
+// Whether the border, out to `reach` elements, is a shuffle of the vector at the edge. Every row
+// must be a whole number of vectors, each of which `run` may read.
 INLINE bool SELF(shuffles)(ENV, int reach) { return !RAGGED && !MARGIN && reach + STEP <= LANES; }
 
 // The vector on one `side`, -1 or 1, of `centre`, which is at x. It needs no branch, but only the

@@ -83,6 +83,16 @@ void attempt(const Context& context, Size size) {
   use(gaussian<3, f32>(cast<s32>(pixels)));
 #elif CASE == __LINE__  // gaussian<Side> is 3 or 5
   use(gaussian<7>(pixels));
+#elif CASE == __LINE__  // a Sobel's side is 3, 5 or 7
+  use(sobel_x<9>(pixels));
+#elif CASE == __LINE__  // needs an NHWC or NCHW image
+  use(erode(matrix, size));
+#elif CASE == __LINE__  // needs an NHWC or NCHW image
+  use(box(matrix, size));
+#elif CASE == __LINE__  // the one policy of suppress_non_maxima is Strict
+  use(suppress_non_maxima<Wrap>(pixels));
+#elif CASE == __LINE__  // fast_score needs unquantized u8
+  use(fast_score(cast<s16>(pixels), 20));
 #elif CASE == __LINE__  // use tensor.assign(x)
   Tensor<u8>(Context{}, {1}) = cast<u8>(matrix);
 #elif CASE == __LINE__  // no_kernel_has_this_name

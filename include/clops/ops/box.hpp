@@ -9,7 +9,7 @@
 namespace clops {
 
 /// The mean of a window of T, summed in Sum. If not `Divides`, its sum.
-template <Element T, ImageLayout L, Element Sum, Element Out, bool Divides, class... Policies>
+template <Element T, Layout L, Element Sum, Element Out, bool Divides, class... Policies>
 struct Box : detail::Summing<T, Sum, Out> {
   static constexpr std::string_view name = "box";
   static constexpr Kernel kernel = registry.at("window");

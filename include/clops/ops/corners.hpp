@@ -11,7 +11,7 @@ namespace clops {
 /// A policy of `suppress_non_maxima`: a pixel that ties with a neighbour is not a maximum.
 struct Strict {};
 
-template <Element T, ImageLayout L, class... Policies>
+template <Element T, Layout L, class... Policies>
 struct SuppressNonMaxima : detail::Comparing<T> {
   static constexpr std::string_view name = "suppress_non_maxima";
   static constexpr Kernel kernel = registry.at("suppress");

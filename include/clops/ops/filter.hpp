@@ -99,7 +99,7 @@ struct Filter {
 };
 
 /// A filter of T whose weights come at run time, and whose sums are of type Sum.
-template <Element T, ImageLayout L, Element Sum, Element Out, detail::Listed As, class... Policies>
+template <Element T, Layout L, Element Sum, Element Out, detail::Listed As, class... Policies>
 struct TableFilter : detail::Summing<T, Sum, Out> {
   static constexpr std::string_view name = "filter";
   static constexpr Kernel kernel = registry.at("window");

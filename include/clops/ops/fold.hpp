@@ -50,11 +50,12 @@ class FoldOperation : public WindowOperation {
     listing.constant("BATCH", batch(kernel.target.gpu, kernel.tile.lanes, kernel.frame.channels));
     listing.constant("ALIKE", uniform_ && !window.mask && window.height > 1);
     if (weights_) listing.buffer("TABLE", weights_);
-    // A small box's divisor follows from sides that are compiled in already.
-    const bool known = divisor_.kind != Argument::Kind::Float && uniform_ && slides_;
-    listing.constant("KNOWN_DIVISOR", divisor_.name == nullptr || known);
-    if (known && divisor_.name != nullptr) return listing.extent(divisor_, true);
-    listing.argument(divisor_);
+    // Dividing integers by a variable is slow. A divisor of 1 is compiled in, and so is a small
+    // box's, which follows from its sides.
+    const bool compiled = divisor_.name != nullptr && divisor_.kind != Argument::Kind::Float &&
+                          (divisor_.bits == 1 || (uniform_ && slides_));
+    listing.constant("KNOWN_DIVISOR", compiled || divisor_.name == nullptr);
+    compiled ? listing.extent(divisor_, true) : listing.argument(divisor_);
   }
 
  private:
@@ -62,7 +63,7 @@ class FoldOperation : public WindowOperation {
   [[nodiscard]] int batch(bool gpu, int lanes, int channels) const {
     if (slides_ || window.height == 1) return 1;
     const int most = window.width > 1 ? 2 : 8;
-    // A CPU has 512 bytes of registers, and a GPU can spare 64 words.
+    // The sums stay in registers: a GPU can spare 64 words, and a CPU 256 bytes.
     const int room =
         gpu ? 64 / words(lanes, channels) : 256 / (lanes * channels * facts(lane).size);
     return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(room, 1, most))));

@@ -9,7 +9,7 @@
 namespace clops {
 
 /// A dilation if `Greatest`, else an erosion. Only a whole rectangle is `Separable`.
-template <Element T, ImageLayout L, bool Greatest, bool Separable>
+template <Element T, Layout L, bool Greatest, bool Separable>
 struct Morphology : detail::Comparing<T> {
   static constexpr std::string_view name = Greatest ? "dilate" : "erode";
   static constexpr Kernel kernel = registry.at("window");
@@ -22,7 +22,7 @@ struct Morphology : detail::Comparing<T> {
 namespace detail {
 
 template <bool Greatest, class T, class L, class Q, class B>
-Expr<T, L, Q> extreme(const Expr<T, L, Q>& x, const Neighbourhood& taps, const B& border) {
+auto extreme(const Expr<T, L, Q>& x, const Neighbourhood& taps, const B& border) {
   return compared(x, border, [&](NodePtr input, Computed<T> value) {
     using Masked = Morphology<T, L, Greatest, false>;
     using Whole = Morphology<T, L, Greatest, true>;

@@ -63,7 +63,7 @@ inline std::string rank_fault(const Neighbourhood& taps, s64 rank) {
 }
 
 template <template <class, class, bool> class Operator, class T, class L, class Q, class B>
-Expr<T, L, Q> ranked(const Expr<T, L, Q>& x, const Neighbourhood& taps, s64 rank, const B& border) {
+auto ranked(const Expr<T, L, Q>& x, const Neighbourhood& taps, s64 rank, const B& border) {
   return compared(x, border, [&](NodePtr input, Computed<T> value) {
     using Small = Operator<T, L, true>;
     using Large = Operator<T, L, false>;

@@ -174,7 +174,7 @@ struct Comparing {
 /// `build(node, border element)` on the elements of `x` as they are stored. Quantization keeps
 /// their order, so the result has the same.
 template <class T, class L, class Q, class B, class Build>
-Expr<T, L, Q> compared(const Expr<T, L, Q>& x, const B& border, Build build) {
+auto compared(const Expr<T, L, Q>& x, const B& border, Build build) {
   require_image<std::conditional_t<std::is_same_v<T, bool>, u8, T>, L, Q>();
   const auto element = static_cast<Computed<T>>(border_element<T>(border, x.quantization()));
   return Expr<T, L, Q>(build(converted<Computed<T>, T>(x.node()), element), x.quantization());
