@@ -108,6 +108,8 @@ std::vector<std::string> sample_sources(const Context& context) {
   constexpr PerElement<"halve", f32(f32), "return a / 2;"> halve;
   return {prepare(turned, where(frame > 9, gelu(frame), halve(sqrt(frame)))).source(),
           prepare(input, resize<Bilinear>(frame, input.size()) * 0.5).source(),
+          prepare(input, resize<Area>(frame, input.size())).source(),
+          prepare(turned, resize<Bicubic>(input, frame.size(), Constant{1})).source(),
           prepare(blurred, gaussian<3>(plane, Reflect{})).source(),
           prepare(turned, warp, Extents::Arguments).source()};
 }

@@ -67,6 +67,26 @@ void attempt(const Context& context, Size size) {
   use(resize<Bilinear>(cast<s32>(pixels), size));
 #elif CASE == __LINE__  // choose either TopLeft or AlignCorners
   use(resize<Nearest, TopLeft, AlignCorners>(pixels, size));
+#elif CASE == __LINE__  // Antialias is for Bilinear, Bicubic and Lanczos
+  use(resize<Area, Antialias>(pixels, size));
+#elif CASE == __LINE__  // Area takes neither
+  use(resize<Area, AlignCorners>(pixels, size));
+#elif CASE == __LINE__  // choose one of LikeOpenCV
+  use(resize<Bicubic, LikeOpenCV, LikePillow>(pixels, size));
+#elif CASE == __LINE__  // OpenCV has no antialiasing
+  use(resize<Bicubic, LikeOpenCV, Antialias>(pixels, size));
+#elif CASE == __LINE__  // PyTorch's Lanczos needs Antialias
+  use(resize<Lanczos, LikePyTorch>(pixels, size));
+#elif CASE == __LINE__  // a preset has its own grid
+  use(resize<Bilinear, LikePillow, AlignCorners>(pixels, size));
+#elif CASE == __LINE__  // Truncate is for plain Nearest and Bilinear
+  use(resize<Bicubic, Truncate>(pixels, size));
+#elif CASE == __LINE__  // take no border
+  use(resize<Bilinear, Antialias>(pixels, size, Reflect{}));
+#elif CASE == __LINE__  // the policies of resize are
+  use(resize<Bicubic, Wrap>(pixels, size));
+#elif CASE == __LINE__  // a warp's mode is Nearest or Bilinear
+  use(warp_affine<Bicubic>(pixels, {}, size));
 #elif CASE == __LINE__  // an Undefined border is for filters
   use(resize<Nearest>(pixels, size, Undefined{}));
 #elif CASE == __LINE__  // PerChannel is for weights

@@ -19,6 +19,12 @@ struct Truncate {};
 struct TopLeft {};
 /// Resize lines up the centres of the corner pixels.
 struct AlignCorners {};
+/// Resize widens its filter by the ratio when it shrinks, and weighs only pixels inside the image.
+struct Antialias {};
+/// Presets: resize follows the rules of `cv::resize`, `Image.resize` or `interpolate`.
+struct LikeOpenCV {};
+struct LikePillow {};
+struct LikePyTorch {};
 
 // Sampling modes.
 
@@ -28,6 +34,12 @@ struct Nearest {
 struct Bilinear {
   static constexpr std::string_view name = "BILINEAR";
 };
+/// Resize only: Keys' cubic with a = -0.5.
+struct Bicubic {};
+/// Resize only: a windowed sinc of three lobes.
+struct Lanczos {};
+/// Resize only: the mean of the input that a pixel covers.
+struct Area {};
 
 // Borders, given as the last argument: `gaussian<3>(image, Reflect{})`.
 
@@ -43,7 +55,7 @@ struct Constant {
 struct Undefined {};
 
 template <class M>
-concept Sampling = detail::one_of<M, Nearest, Bilinear>;
+concept Sampling = detail::one_of<M, Nearest, Bilinear, Bicubic, Lanczos, Area>;
 
 template <class B>
 concept Border = detail::one_of<B, Replicate, Reflect, Constant, Undefined>;

@@ -117,6 +117,12 @@ inline constexpr Registry registry{std::array{
     detail::embed("resample", "kernels/stages/resample.cl",
 #include "../../../kernels/stages/resample.cl"
     ),
+    detail::embed("weigh", "kernels/stages/weigh.cl",
+#include "../../../kernels/stages/weigh.cl"
+    ),
+    detail::embed("shrink", "kernels/stages/shrink.cl",
+#include "../../../kernels/stages/shrink.cl"
+    ),
     detail::embed("coordinates", "kernels/stages/coordinates.cl",
 #include "../../../kernels/stages/coordinates.cl"
     ),

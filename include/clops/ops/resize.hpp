@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "spatial.hpp"
+#include "weigh.hpp"
 
 namespace clops {
 
@@ -107,25 +108,27 @@ class ResizeOperation : public Spatial {
 
 }  // namespace detail
 
-/// Each image of `x` at a new size. The policies are `TopLeft` or `AlignCorners`, and `Truncate`.
+/// Each image of `x` at a new size. The policies are `TopLeft` or `AlignCorners`, `Antialias`,
+/// `Truncate`, and a preset such as `LikePillow`.
 template <Sampling Mode, class... Policies, class T, class L, class Q, Border B = Replicate>
 [[nodiscard]] auto resize(const Expr<T, L, Q>& x, Size size, const B& border = {}) {
   using namespace detail;
-  using Grid = ResizeOperation::Grid;
-  static_assert((one_of<Policies, TopLeft, AlignCorners, Truncate> && ...),
-                "clops: the policies of resize are TopLeft, AlignCorners and Truncate");
-  static_assert(!one_of<TopLeft, Policies...> || !one_of<AlignCorners, Policies...>,
-                "clops: choose either TopLeft or AlignCorners");
-  const Grid grid = one_of<TopLeft, Policies...>        ? Grid::TopLeft
-                    : one_of<AlignCorners, Policies...> ? Grid::Corners
-                                                        : Grid::Centres;
-  return sampled<Mode>(x, border, [&]<class S, class... Extra>(NodePtr input, Computed<S> value) {
-    return spatial(
-        stage_of<Resize<S, L, Q, Mode, Policies..., Extra...>>,
-        dtype<Sampled<S, Q, Mode, Extra...>>,
-        make_spatial<ResizeOperation, L, B>(value, size, grid, std::is_same_v<Mode, Nearest>),
-        {std::move(input)});
-  });
+  check_resize<Mode, B, Policies...>();
+  if constexpr (needs_tables<Mode, Policies...>) {
+    return resize_by_tables<Mode, Policies...>(x, size, border);
+  } else {
+    using Grid = ResizeOperation::Grid;
+    const Grid grid = one_of<TopLeft, Policies...>        ? Grid::TopLeft
+                      : one_of<AlignCorners, Policies...> ? Grid::Corners
+                                                          : Grid::Centres;
+    return sampled<Mode>(x, border, [&]<class S, class... Extra>(NodePtr input, Computed<S> value) {
+      return spatial(
+          stage_of<Resize<S, L, Q, Mode, Policies..., Extra...>>,
+          dtype<Sampled<S, Q, Mode, Extra...>>,
+          make_spatial<ResizeOperation, L, B>(value, size, grid, std::is_same_v<Mode, Nearest>),
+          {std::move(input)});
+    });
+  }
 }
 
 }  // namespace clops

@@ -197,6 +197,7 @@ auto warp(const Expr<T, L, Q>& x, const Perspective& matrix, Size size, const B&
           const NodePtr& map_x = {}, const NodePtr& map_y = {}) {
   static_assert((std::is_same_v<Policies, Truncate> && ...),
                 "clops: a warp's one policy is Truncate");
+  static_assert(one_of<Mode, Nearest, Bilinear>, "clops: a warp's mode is Nearest or Bilinear");
   return sampled<Mode>(x, border, [&]<class S, class... Extra>(NodePtr input, Computed<S> value) {
     return spatial(stage_of<Warp<S, L, Q, Mode, M, Policies..., Extra...>>,
                    dtype<Sampled<S, Q, Mode, Extra...>>,
