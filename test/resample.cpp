@@ -99,7 +99,8 @@ TEST_CASE("antialiasing keeps ones at exactly 1", "[resample]") {
   }
 }
 
-TEST_CASE("Pillow's preset goes across first, and rounds half up after each pass", "[resample]") {
+TEST_CASE("Pillow's preset keeps its order of passes, and rounds half up after each",
+          "[resample]") {
   for (const Rig& rig : rigs(Gpu)) {
     // The rows' means are 0.5 and 0. The mean of the whole would round to 0.
     const auto x = rig.given(planes, {{1, 2, 2, 1}, {0, 1, 0, 0}}).tensor;
@@ -107,10 +108,13 @@ TEST_CASE("Pillow's preset goes across first, and rounds half up after each pass
     // Across first, this is 1 over 1. Down first, it would be 2 beside 1, and then 2.
     const auto z = rig.given(planes, {{1, 2, 2, 1}, {1, 1, 2, 0}}).tensor;
     rig.expect(planes, resize<Area, LikePillow>(z, {1, 1}), exactly({{1, 1, 1, 1}, {1}}));
+    // An image that loses over twice as many rows as columns does go down first.
+    const auto tall = rig.given(planes, {{1, 4, 2, 1}, {1, 1, 2, 0, 1, 1, 2, 0}}).tensor;
+    rig.expect(planes, resize<Area, LikePillow>(tall, {1, 1}), exactly({{1, 1, 1, 1}, {2}}));
   }
 }
 
-TEST_CASE("a resampling plan follows its tensors to other sizes", "[resample]") {
+TEST_CASE("a resampling plan follows its tensors to other sizes", "[resample][sanitize]") {
   const Kind<f32, NCHW> floats;
   for (Rig& rig : rigs(Cpu)) {
     const auto first = rig.input(pixels, {1, 20, 50, 1}).tensor;
@@ -121,9 +125,10 @@ TEST_CASE("a resampling plan follows its tensors to other sizes", "[resample]") 
       plan.run({{first, x}});
       expect_values(out, resampler_of<Area>.resize_floats(values, 21, 9));
     }
-    const s64 allocations = rig.context.counters().allocations;
     plan.run();
-    CHECK(rig.context.counters().allocations == allocations);
+    const s64 transfers = rig.context.counters().transfers;
+    out.assign(resize<Area>(cast<f32>(first), {21, 9}));
+    CHECK(rig.context.counters().transfers == transfers);  // the tables are still on the device
   }
 }
 

@@ -26,7 +26,7 @@ enum class Profile {
   Coverage,       // each by how much of it is covered
   Touched,        // all alike
   CentresInside,  // those whose centres are covered
-  FirstTwo,       // the first by its coverage; the second stands for the rest
+  FirstTwo,       // OpenCV's: the first by its coverage, and the second for the rest
   // One pixel. The libraries round differently, so each has its own arithmetic.
   NearestOfOpenCV,
   NearestOfPillow,
@@ -47,6 +47,7 @@ struct Taps {
   int in = 1, out = 1;
   int step = 1;  // the table has an entry for each of this many channels of a pixel
 
+  [[nodiscard]] constexpr bool is_curve() const { return profile < Profile::Coverage; }
   [[nodiscard]] bool changes() const { return in != out; }
 
   /// Whether the number of taps grows with the ratio.
@@ -61,7 +62,8 @@ struct Taps {
   }
 
   [[nodiscard]] s64 count() const {
-    if (is_curve()) return static_cast<s64>(std::ceil(2 * radius() * stretch()));
+    if (is_curve() && !widens()) return 2 * radius();
+    if (is_curve()) return std::min<s64>(static_cast<s64>(std::ceil(2 * radius() * stretch())), in);
     if (!is_mean()) return 1;
     return widens() ? ceil_div(s64{in} + out - std::gcd(in, out), out) : 2;
   }
@@ -90,7 +92,6 @@ struct Taps {
   }
 
  private:
-  [[nodiscard]] bool is_curve() const { return profile < Profile::Coverage; }
   [[nodiscard]] bool is_mean() const { return !is_curve() && profile < Profile::NearestOfOpenCV; }
 
   /// Whether taps outside the image have no weight, rather than take the border's values.
@@ -111,6 +112,7 @@ struct Taps {
   /// `walked` is the centre of pixel i, found by adding up pitches.
   [[nodiscard]] s64 first_tap(s64 i, double walked) const {
     switch (profile) {
+      case Profile::FirstTwo:
       case Profile::NearestOfOpenCV:
         return static_cast<s64>(static_cast<double>(i) * (1 / (static_cast<double>(out) / in)));
       case Profile::NearestOfPillow: return static_cast<s64>(walked);
@@ -137,14 +139,19 @@ struct Taps {
   [[nodiscard]] double weight(s64 i, s64 j) const {
     const auto pixel = static_cast<double>(j);
     if (is_curve()) return curve(std::abs(pixel - position(i)) / stretch());
-    // In these units, an input pixel is `out` long and an output pixel `in`.
-    const s64 end = profile == Profile::FirstTwo && j > i * in / out ? (i + 1) * in : (j + 1) * out;
-    const s64 covered = std::min(end, (i + 1) * in) - std::max(j * out, i * in);
-    if (is_mean() && covered <= 0) return 0;
-    if (profile == Profile::Coverage || profile == Profile::FirstTwo) {
-      return static_cast<double>(covered);
+    if (!is_mean()) return 1;
+    if (profile == Profile::FirstTwo) {
+      const s64 first = first_tap(i, 0);
+      const double end = static_cast<double>(first + 1) * (static_cast<double>(out) / in);
+      const f32 rest =
+          std::fmod(std::max(static_cast<f32>(static_cast<double>(i + 1) - end), 0.0F), 1.0F);
+      return j == first ? 1 - rest : j > first ? rest : 0;
     }
-    if (profile != Profile::CentresInside) return 1;
+    // In these units, an input pixel is `out` long and an output pixel `in`.
+    const s64 covered = std::min((j + 1) * out, (i + 1) * in) - std::max(j * out, i * in);
+    if (covered <= 0) return 0;
+    if (profile == Profile::Coverage) return static_cast<double>(covered);
+    if (profile == Profile::Touched) return 1;
     // Pillow's two tests, whose rounding decides a centre that is on the boundary.
     const double centre = (static_cast<double>(i) + 0.5) * pitch();
     const double offset = (pixel - centre + 0.5) * (1 / stretch());

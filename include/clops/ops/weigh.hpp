@@ -31,9 +31,10 @@ namespace detail {
 
 /// What a mode and its policies ask for.
 struct Resampling {
+  enum class Library { None, OpenCV, Pillow, PyTorch };
+
   Taps taps;
-  bool area_of_opencv = false;                         // a true mean only if neither axis grows
-  bool rounds_bytes = false, rounds_integers = false;  // across first, and rounded before down
+  Library like{};
 
   struct Axes {
     Taps x, y;
@@ -45,10 +46,19 @@ struct Resampling {
       made.in = static_cast<int>(in);
       made.out = static_cast<int>(out);
       const bool grows = to.width > from.width || to.height > from.height;
-      if (area_of_opencv && grows) made.profile = Profile::FirstTwo;
+      if (like == Library::OpenCV && taps.profile == Profile::Coverage && grows) {
+        made.profile = Profile::FirstTwo;
+      }
       return made;
     };
     return {axis(from.width, to.width), axis(from.height, to.height)};
+  }
+
+  /// Whether a resize of the integer type T is rounded between its passes.
+  template <class T>
+  [[nodiscard]] constexpr bool rounds() const {
+    return like == Library::Pillow ||
+           (like == Library::PyTorch && one_of<T, u8> && taps.is_curve());
   }
 };
 
@@ -70,10 +80,8 @@ constexpr Resampling resampling_of() {
   if (one_of<Mode, Bicubic>) taps.profile = (opencv || pytorch) && !antialias ? SharpCubic : Cubic;
   if (one_of<Mode, Lanczos>) taps.profile = opencv ? Lanczos4 : Lanczos3;
   if (one_of<Mode, Area>) taps.profile = pillow ? CentresInside : pytorch ? Touched : Coverage;
-  return {.taps = taps,
-          .area_of_opencv = opencv && one_of<Mode, Area>,
-          .rounds_bytes = pytorch && !one_of<Mode, Nearest, Area>,
-          .rounds_integers = pillow && !one_of<Mode, Nearest>};
+  using enum Resampling::Library;
+  return {taps, opencv ? OpenCV : pillow ? Pillow : pytorch ? PyTorch : None};
 }
 
 /// Whether a resize needs tables. The others compute their two taps as they go.
@@ -245,13 +253,17 @@ NodePtr resampled(NodePtr input, T border, const Resampling& how, Size size) {
   if (!whole->error.empty()) return whole;
   const auto [x, y] = how.between(size_of(input->shape, L::axes), size);
   if (!y.widens() || !x.changes() || (!Rounds && x.in <= widest_patch * x.out)) return whole;
-  if constexpr (Rounds) {
-    input = converted<T, f32>(weighed<T, true, L, B>(input, border, how, size.width, {}));
-    return weighed<T, true, L, B>(std::move(input), border, how, {}, size.height);
-  } else {
-    input = weighed<T, false, L, B>(input, border, how, {}, size.height);
-    return weighed<f32, false, L, B>(std::move(input), 0, how, size.width, {});
-  }
+
+  // Down first leaves the gathers fewer rows. But rounding makes the order a library's own.
+  const bool down_first =
+      !Rounds || (how.like == Resampling::Library::Pillow && y.in - y.out > 2 * (x.in - x.out));
+  using Between = std::conditional_t<Rounds, T, f32>;
+  const auto pass = [&]<class S>(NodePtr from, S value, bool down) {
+    return down ? weighed<S, Rounds, L, B>(std::move(from), value, how, {}, size.height)
+                : weighed<S, Rounds, L, B>(std::move(from), value, how, size.width, {});
+  };
+  return pass(converted<Between, f32>(pass(std::move(input), border, down_first)), Between{},
+              !down_first);
 }
 
 template <class Mode, class... Policies, class T, class L, class Q, class B>
@@ -261,8 +273,7 @@ auto resize_by_tables(const Expr<T, L, Q>& x, Size size, const B& border) {
       x, border, [&]<class S, class... Extra>(NodePtr input, Computed<S> value) {
         constexpr Resampling how = resampling_of<Mode, Policies...>();
         using Result = Sampled<S, Q, Bilinear, Extra...>;
-        constexpr bool rounds =
-            !Floating<Result> && (how.rounds_integers || (how.rounds_bytes && one_of<S, u8>));
+        constexpr bool rounds = !Floating<Result> && how.rounds<S>();
         return converted<Result, f32>(
             resampled<Computed<S>, rounds, L, B>(std::move(input), value, how, size));
       });
