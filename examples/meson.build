@@ -6,14 +6,17 @@ clops_image = executable(
     'image/arithmetic.cpp',
     'image/command_line.cpp',
     'image/files.cpp',
+    'image/lazy.cpp',
     'image/main.cpp',
     'image/npy.cpp',
     'image/png_jpeg.cpp',
+    'image/resize.cpp',
     'image/spatial.cpp',
   ),
   dependencies: [
     clops_dep,
     dependency('CLI11', include_type: 'system'),
+    dependency('libexif', include_type: 'system'),
     dependency('stb', include_type: 'system'),
   ],
   # The device and stb do the work. Optimising the code between them only slows the build.

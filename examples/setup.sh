@@ -31,6 +31,7 @@ want_examples() {
   want opencl-clhpp-headers has_header CL/opencl.hpp
   want pocl-opencl-icd has_device
   want libcli11-dev pkg-config --exists CLI11
+  want libexif-dev pkg-config --exists libexif
   want libstb-dev pkg-config --exists stb
 }
 

@@ -1,12 +1,17 @@
 // The steps that work element by element.
-#include "chain.hpp"
+#include <clops/ops/arithmetic.hpp>
+
+#include "files.hpp"
+#include "step.hpp"
 
 namespace image {
 namespace {
 
-auto compute(Arithmetic::Operation operation, const auto& a, const auto& b) {
+enum class Operation { Add, Sub, Mul, Div, Max, Min, SquaredDiff, Pow };
+
+auto compute(Operation operation, const auto& a, const auto& b) {
   switch (operation) {
-    using enum Arithmetic::Operation;
+    using enum Operation;
     case Add: return a + b;
     case Sub: return a - b;
     case Mul: return a * b;
@@ -23,24 +28,54 @@ auto compute(Arithmetic::Operation operation, const auto& a, const auto& b) {
 Lazy carried(const Pixels<clops::s32>& x) { return clops::cast<float>(x); }
 Lazy carried(const Lazy& x) { return x; }
 
-}  // namespace
-
-Lazy then(const Lazy& input, const Arithmetic& step, const clops::Context& context) {
-  const auto combine = [&](const auto& a, const auto& b) {
-    return carried(compute(step.operation, a, b));
+Step read_arithmetic(const Given& given, Operation operation) {
+  if (given.has("--with") == given.has("--value")) given.refuse("give either --with or --value");
+  const auto combine = [=](const auto& a, const auto& b) {
+    return carried(compute(operation, a, b));
   };
-  const auto with_number = [&](auto number) {
-    return std::visit([&](const auto& x) { return combine(x, number); }, input);
-  };
-  if (const auto* whole = std::get_if<clops::s64>(&step.operand)) return with_number(*whole);
-  if (const auto* real = std::get_if<float>(&step.operand)) return with_number(*real);
-  return std::visit(combine, input, upload(context, load(std::get<std::string>(step.operand))));
+  if (given.has("--with")) {
+    return [=, path = given.text("--with")](const Lazy& x, const clops::Context& context) {
+      return std::visit(combine, x, upload(context, load(path)));
+    };
+  }
+  using Number = std::variant<clops::s64, float>;
+  const auto whole = number_in<clops::s64>(given.text("--value"));
+  return step(combine, whole ? Number(*whole) : Number(given.number<float>("--value")));
 }
 
-Lazy then(const Lazy& input, const Cast& step) {
-  return with_type(step.type, [&]<class T>(T /*zero*/) {
-    return std::visit([](const auto& x) { return clops::cast<T>(x); }, input);
-  });
+template <Operation Which>
+Recipe arithmetic(const char* name, const char* help) {
+  return {name,
+          help,
+          {{"--with", "FILE", "An image; sides and channels of 1 broadcast"},
+           {"--value", "V", "A number; one with a point or an exponent gives f32"}},
+          [](const Given& given) { return read_arithmetic(given, Which); }};
+}
+
+Step read_cast(const Given& given) {
+  const auto named = [&](const TypeFacts& type) { return given.text("--type") == type.name; };
+  const Type type = std::find_if(types.begin(), types.end(), named)->type;
+  return [=](const Lazy& x, const clops::Context& /*context*/) { return cast(x, type); };
+}
+
+}  // namespace
+
+std::vector<Recipe> arithmetic_steps() {
+  using enum Operation;
+  return {
+      arithmetic<Add>("add", "Add an image or a number"),
+      arithmetic<Sub>("sub", "Subtract an image or a number"),
+      arithmetic<Mul>("mul", "Multiply by an image or a number"),
+      arithmetic<Div>("div", "Divide by an image or a number"),
+      arithmetic<Max>("max", "The larger of the two"),
+      arithmetic<Min>("min", "The smaller of the two"),
+      arithmetic<SquaredDiff>("squared-diff", "The square of the difference"),
+      arithmetic<Pow>("pow", "Raise to a power"),
+      {"cast",
+       "Change the element type, rounding and saturating",
+       {{"--type", "u8|u16|s16|f32", "The new type", Option::Required}},
+       read_cast},
+  };
 }
 
 }  // namespace image

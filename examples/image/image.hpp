@@ -32,6 +32,7 @@ struct Image {
   clops::Size size;
   clops::s64 channels = 1;
   bool channel_axis = true;  ///< false if it is HW rather than HWC
+  int orientation = 1;       ///< EXIF's: how to turn the stored pixels the right way up
   std::string bytes{};       ///< the elements: dense, interleaved, in the host's byte order
 };
 

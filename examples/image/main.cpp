@@ -5,25 +5,18 @@
 #include <iostream>
 #include <new>
 
-#include "chain.hpp"
+#include "command.hpp"
 
 namespace image {
 namespace {
 
 Lazy chain(const clops::Context& context, const Image& input, const Command& command) {
   Lazy result = upload(context, input);
-  const auto follow = [&]<class S>(const S& step) {
-    if constexpr (std::is_same_v<S, Arithmetic>) {
-      return then(result, step, context);
-    } else {
-      return then(result, step);
-    }
-  };
-  for (const Step& step : command.steps) result = std::visit(follow, step);
+  for (const Step& step : command.steps) result = step(result, context);
 
   // PNG and JPEG hold no floats, so a real result goes back to the input's type.
   if (command.format != Format::Npy && std::holds_alternative<Pixels<float>>(result)) {
-    return then(result, Cast{input.type});
+    return cast(result, input.type);
   }
   return result;
 }

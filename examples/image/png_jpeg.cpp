@@ -1,4 +1,5 @@
-// PNG and JPEG, through stb.
+// PNG and JPEG, through stb and libexif.
+#include <libexif/exif-data.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
 
@@ -113,6 +114,18 @@ bool is_opaque(const Image& image) {
   return true;
 }
 
+/// A JPEG's EXIF orientation, or 1.
+int orientation_of(std::string_view file) {
+  const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
+      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(file.data()),
+                              static_cast<unsigned>(file.size())),
+      exif_data_unref);
+  if (!exif) throw std::bad_alloc();
+  const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;
+  return exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
+}
+
 }  // namespace
 
 Image decode_png_or_jpeg(std::string_view file) {
@@ -142,6 +155,7 @@ Image decode_png_or_jpeg(std::string_view file) {
           .size = {width, height},
           .channels = channels,
           .channel_axis = channels > 1,
+          .orientation = orientation_of(file),
           .bytes = {static_cast<const char*>(pixels.get()), count * facts(type).size}};
 }
 

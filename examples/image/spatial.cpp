@@ -1,60 +1,92 @@
-// The steps that read a pixel's neighbours. Each `visit` turns run-time choices into types.
+// The steps that read a pixel's neighbours.
 #include <algorithm>
+#include <clops/ops/gaussian.hpp>
+#include <clops/ops/warp.hpp>
 #include <cmath>
 
-#include "chain.hpp"
+#include "step.hpp"
 
 namespace image {
 namespace {
 
-using clops::s64;
-using clops::Size;
-
-/// `side * to / from`, and at least 1.
-s64 scaled(s64 side, s64 to, s64 from) {
-  const double ratio = static_cast<double>(to) / static_cast<double>(std::max<s64>(from, 1));
-  return std::llround(std::clamp(static_cast<double>(side) * ratio, 1.0, 0x1p62));
+Step read_warp(const Given& given) {
+  using Mode = std::variant<clops::Bilinear, clops::Nearest>;
+  const Mode mode = given.text("--mode") == "nearest" ? Mode(clops::Nearest{}) : Mode();
+  const auto size = given.has("--size") ? std::optional(given.size()) : std::nullopt;
+  const auto numbers = numbers_in<double>(given.text("--matrix")).value_or(std::vector<double>{});
+  if (numbers.size() != 6 && numbers.size() != 9) {
+    given.expected("--matrix", "6 or 9 numbers with commas between");
+  }
+  const auto warp = [=]<class M>(const auto& x, M /*mode*/, const auto& border) {
+    const auto filled = [&](auto matrix) {
+      std::copy_n(numbers.begin(), matrix.size(), matrix.begin());
+      return matrix;
+    };
+    const clops::Size to = size.value_or(x.size());
+    return numbers.size() == 6
+               ? clops::warp_affine<M>(x, filled(clops::Affine{}), to, border)
+               : clops::warp_perspective<M>(x, filled(clops::Perspective{}), to, border);
+  };
+  return step(warp, mode, given.border("constant"));
 }
 
-Size new_size(const Resize& step, Size old) {
-  return {step.width.value_or(scaled(old.width, step.height.value_or(0), old.height)),
-          step.height.value_or(scaled(old.height, step.width.value_or(0), old.width))};
+Step read_gaussian(const Given& given) {
+  const clops::Blur blur{given.number<int>("--size"), given.number<double>("--sigma")};
+  return step([=](const auto& x, const auto& border) { return clops::gaussian(x, blur, border); },
+              given.border("replicate"));
+}
+
+template <class W>
+std::optional<clops::Weights<W>> weights_as(const Given& given) {
+  const auto [width, height] = given.size();
+  const auto values = numbers_in<W>(given.text("--weights"));
+  const auto divisor = number_in<W>(given.text("--divisor", "1"));
+  const auto finite = [](W weight) { return std::isfinite(weight); };
+  if (!values || !divisor || !std::all_of(values->begin(), values->end(), finite)) return {};
+  return {{static_cast<int>(width), static_cast<int>(height), *values, *divisor}};
+}
+
+Step read_filter(const Given& given) {
+  const auto filter = [&](const auto& weights) {
+    return step(
+        [=](const auto& x, const auto& border) { return clops::filter(x, weights, border); },
+        given.border("replicate"));
+  };
+  if (const auto whole = weights_as<int>(given)) return filter(*whole);
+  if (const auto real = weights_as<float>(given)) return filter(*real);
+  given.refuse("--weights takes finite numbers with commas between, and --divisor a number");
 }
 
 }  // namespace
 
-Lazy then(const Lazy& input, const Resize& step) {
-  const auto resize = [&]<class M>(const auto& x, M /*mode*/) -> Lazy {
-    const Size size = new_size(step, x.size());
-    return step.align_corners ? clops::resize<M, clops::AlignCorners>(x, size)
-                              : clops::resize<M>(x, size);
+std::vector<Recipe> spatial_steps() {
+  constexpr Option border{"--border", "replicate|reflect|constant", "Default: replicate"};
+  constexpr Option value{"--value", "V", "The constant border's value. Default: 0"};
+  return {
+      {"warp",
+       "Affine or perspective warp",
+       {{"--matrix", "a,b,c,d,e,f[,g,h,i]", "Row by row, output to input", Option::Required},
+        {"--size", "WxH", "Default: the input's"},
+        {"--mode", "nearest|bilinear", "Default: bilinear"},
+        {border.name, border.value, "Default: constant"},
+        value},
+       read_warp},
+      {"gaussian",
+       "Gaussian blur",
+       {{"--size", "K", "The odd side of the window", Option::Required},
+        {"--sigma", "S", "Default: follows from the size"},
+        border,
+        value},
+       read_gaussian},
+      {"filter",
+       "Correlate with any weights",
+       {{"--size", "WxH", "The odd sides of the window", Option::Required},
+        {"--weights", "a,b,...", "Row by row", Option::Required},
+        {"--divisor", "D", "Default: 1"},
+        border,
+        value},
+       read_filter},
   };
-  return std::visit(resize, input, step.mode);
-}
-
-Lazy then(const Lazy& input, const Warp& step) {
-  const auto warp = [&]<class M>(const auto& x, M /*mode*/, const auto& border) -> Lazy {
-    const Size size = step.size.value_or(x.size());
-    if (const auto* affine = std::get_if<clops::Affine>(&step.matrix)) {
-      return clops::warp_affine<M>(x, *affine, size, border);
-    }
-    return clops::warp_perspective<M>(x, std::get<clops::Perspective>(step.matrix), size, border);
-  };
-  return std::visit(warp, input, step.mode, step.border);
-}
-
-Lazy then(const Lazy& input, const Gaussian& step) {
-  const auto blur = [&](const auto& x, const auto& border) -> Lazy {
-    return clops::gaussian(x, {.size = step.size, .sigma = step.sigma}, border);
-  };
-  return std::visit(blur, input, step.border);
-}
-
-Lazy then(const Lazy& input, const Filter& step) {
-  const auto filter = [](const auto& x, const auto& weights, const auto& border) -> Lazy {
-    return clops::filter(x, weights, border);
-  };
-  return std::visit(filter, input, step.weights, step.border);
 }
 
 }  // namespace image

@@ -55,3 +55,10 @@ def png_header(file: bytes) -> tuple[int, int, int, int]:
     assert file[8:33] == chunk(b"IHDR", file[16:29])
     width, height, depth, colour = struct.unpack(">2I2B", file[16:26])
     return width, height, PNG_CHANNELS[colour], depth
+
+
+def oriented(jpeg: bytes, orientation: int, order: str) -> bytes:
+    """The JPEG with an EXIF segment, in either byte order, that holds only an orientation."""
+    tiff = struct.pack(f"{order}HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, orientation, 0, 0)
+    segment = b"Exif\0\0" + (b"II" if order == "<" else b"MM") + tiff
+    return jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(segment) + 2) + segment + jpeg[2:]

@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from image_files import Array, chunk, npy, png, png_header, read_npy
+from image_files import Array, chunk, npy, oriented, png, png_header, read_npy
 
 PROGRAM = Path(os.environ["CLOPS_IMAGE"]).resolve()
 RAMP = npy("u1", (1, 10), list(range(10)))
@@ -74,6 +74,19 @@ class Steps(Case):
                 "resize --size 3x1 --mode nearest": [1, 5, 8],
                 "resize --size 4x1 --align-corners": [0, 3, 6, 9],
                 "resize --size 2x1": [2, 7],
+                "resize --size 4x1 --mode area": [1, 3, 6, 8],
+                "resize --size 3x1 --mode nearest --like opencv": [0, 3, 6],
+                "resize --size 4x1 --mode lanczos --align-corners": [0, 3, 6, 9],
+            },
+        )
+
+    def test_resize_of_an_edge(self):
+        self.assert_values(
+            npy("u1", (1, 4), [64, 64, 192, 192]),
+            {
+                "resize --size 2x1 --mode bicubic": [56, 200],
+                "resize --size 2x1 --mode bicubic --like opencv": [52, 204],
+                "resize --size 2x1 --antialias": [82, 174],
             },
         )
 
@@ -220,6 +233,25 @@ class Files(Case):
             max(abs(a - b) for a, b in zip(array.values, colour * 153, strict=True)), 2
         )
 
+    def test_exif_orientations(self):
+        grey = dict(zip("abcdef", range(20, 240, 40), strict=True))
+
+        def blocks(picture):
+            """A flat block of 8x8, which a JPEG keeps exactly, for each letter."""
+            rows = [row for row in picture.split() for _ in range(8)]
+            values = [grey[letter] for row in rows for letter in row for _ in range(8)]
+            return Array("u1", (len(rows), 8 * len(rows[0])), values)
+
+        file = self.convert(npy(*blocks("abc def")), out="out.jpg")
+        upright = ["abc def", "cba fed", "fed cba", "def abc"]
+        upright += ["ad be cf", "da eb fc", "fc eb da", "cf be ad"]
+        for orientation, picture in (*enumerate(upright, 1), (0, upright[0]), (9, upright[0])):
+            with self.subTest(orientation):
+                array = self.array(oriented(file, orientation, "<>"[orientation % 2]))
+                self.assertEqual((array.shape[:2], array.values[::3]), blocks(picture)[1:])
+        turned = self.array(oriented(file, 6, "<"), "resize --size 2x --mode area")
+        self.assertEqual(turned.values[::3], [grey[letter] for letter in "daebfc"])
+
     def test_a_real_result_returns_to_the_type_of_the_input_in_a_png(self):
         file = self.convert(ROW, "mul --value 1.37", out="out.png")
         self.assertEqual(self.array(file), ("u1", (1, 3), [14, 27, 255]))
@@ -298,6 +330,10 @@ class Faults(Case):
             "resize --size -3x5": "WxH",
             "resize --size 99999999999999999999x1": "WxH",
             "resize --size 3x3 --mode cubic": "cubic",
+            "resize --size 3x3 --like gimp": "gimp",
+            "resize --size 3x3 --mode area --antialias": "area does not go with --antialias",
+            "resize --size 3x3 --mode lanczos --like pytorch": "--like pytorch --antialias",
+            "warp --matrix 1,0,0,0,1,0 --mode bicubic": "bicubic",
             "resize --size 3x3 --size 4x4": "--size",
             "warp --matrix 1,0,0,0,1": "6 or 9",
             "warp --matrix 1,0,0,0,1,zero": "6 or 9",

@@ -1,0 +1,22 @@
+// Images as expressions. Nothing runs until the last one is assigned, so the steps all fuse.
+#pragma once
+
+#include <clops/ops/convert.hpp>
+#include <variant>
+
+#include "image.hpp"
+
+namespace image {
+
+template <class T>
+using Pixels = clops::Expr<T, clops::NHWC>;
+
+/// An expression whose element type is known only at run time. The order is that of `Type`.
+using Lazy = std::variant<Pixels<clops::u8>, Pixels<clops::u16>, Pixels<clops::s16>, Pixels<float>>;
+
+/// The image the right way up.
+Lazy upload(const clops::Context& context, const Image& image);
+
+Lazy cast(const Lazy& x, Type type);
+
+}  // namespace image
