@@ -6,6 +6,7 @@ families = [
   'filter',
   'neighbourhood',
   'resize',
+  'resample',
   'arithmetic',
   'activation',
   'math',

@@ -106,8 +106,15 @@ std::vector<std::string> sample_sources(const Context& context) {
   const Tensor<f16, NHWC> turned(context, frame.shape());
   const auto warp = warp_affine<Bilinear>(frame, rotation(30, 32, 16), frame.size());
   constexpr PerElement<"halve", f32(f32), "return a / 2;"> halve;
-  return {prepare(turned, where(frame > 9, gelu(frame), halve(sqrt(frame)))).source(),
+  const YuvFrame yuv(context, {}, frame.size());
+  const Tensor<s32> order(context, {31});
+  return {prepare(input, letterbox(to_rgb(yuv), input.size())).source(),
+          prepare(blurred, pad(crop(plane, {0, 0, 60, 31}), {.left = 3}) + range<u8>(0, 63)).source(),
+          prepare(blurred, scatter(plane, 2, order, plane)).source(),
+          prepare(turned, where(frame > 9, gelu(frame), halve(sqrt(frame)))).source(),
           prepare(input, resize<Bilinear>(frame, input.size()) * 0.5).source(),
+          prepare(input, resize<Area>(frame, input.size())).source(),
+          prepare(turned, resize<Bicubic>(input, frame.size(), Constant{1})).source(),
           prepare(blurred, gaussian<3>(plane, Reflect{})).source(),
           prepare(blurred, median(plane, {3, 3}) - median(plane, {17, 3})).source(),
           prepare(blurred, suppress_non_maxima(plane)).source(),

@@ -47,7 +47,7 @@ class FoldOperation : public WindowOperation {
     open_stage(kernel, item, slides_);
     Listing& listing = kernel.listing;
     listing.constant("SLIDES", slides_);
-    listing.constant("BATCH", batch(kernel.target.gpu, kernel.tile.lanes, kernel.frame.channels));
+    listing.constant("BATCH", batch(kernel.target.gpu, kernel.tile.lanes, listing.channels));
     listing.constant("ALIKE", uniform_ && !window.mask && window.height > 1);
     if (weights_) listing.buffer("TABLE", weights_);
     // Dividing integers by a variable is slow. A divisor of 1 is compiled in, and so is a small

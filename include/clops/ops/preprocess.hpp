@@ -100,6 +100,8 @@ class CropOperation : public Resampler {
 template <class Operation, class Mode, class B, class T, class L, class Q, class... Arguments>
 auto resampled(std::string_view name, const Expr<T, L, Q>& x, const Constant& blank,
                const NodePtr& table, const Arguments&... arguments) {
+  static_assert(one_of<Mode, Nearest, Bilinear>,
+                "clops: letterbox and crop_and_resize sample by Nearest or Bilinear");
   return sampled<Mode>(x, blank, [&]<class S, class... Extra>(NodePtr input, Computed<S> value) {
     auto operation = make_spatial<Operation, L, B>(value, arguments...);
     operation->blank = value_argument(value);
