@@ -20,6 +20,7 @@ families = [
   'colour',
   'preprocess',
   'outputs',
+  'points',
   'fusion',
   'ragged',
   'convert',

@@ -26,6 +26,21 @@ TEST_CASE("outputs of one shape share a kernel", "[outputs][oclgrind]") {
   }
 }
 
+TEST_CASE("both Sobel derivatives come from one kernel", "[outputs]") {
+  const Kind<s16, NHWC> slopes;
+  sweep({Both, 1, Aligned}, [&](Rig& rig, const Images& images) {
+    const auto [x, values] = rig.input(pixels, images.shape());
+    const auto across = rig.output(slopes, values.shape);
+    const auto down = rig.output(slopes, values.shape);
+    const Plan plan = prepare({{across, sobel_x(x)}, {down, sobel_y(x)}}, Extents::Arguments);
+    CHECK(plan.kernels() == 1);
+    plan.run();
+    using reference::outer_product;
+    expect_values(across, reference::filter(values, outer_product({-1, 0, 1}, {1, 2, 1}), {}, 0));
+    expect_values(down, reference::filter(values, outer_product({1, 2, 1}, {-1, 0, 1}), {}, 0));
+  });
+}
+
 TEST_CASE("every assignment reads the tensors as they were", "[outputs][sanitize]") {
   for (Rig& rig : rigs()) {
     const Kind<f32> kind;

@@ -117,8 +117,8 @@ std::vector<std::string> sample_sources(const Context& context) {
           prepare(turned, resize<Bicubic>(input, frame.size(), Constant{1})).source(),
           prepare(blurred, gaussian<3>(plane, Reflect{})).source(),
           prepare(blurred, median(plane, {3, 3}) - median(plane, {17, 3})).source(),
-          prepare(blurred, suppress_non_maxima(plane)).source(),
-          prepare(blurred, fast_score(plane, 20) + erode(plane, {17, 1})).source(),
+          prepare(order, fast_corners(plane, 20, 9).totals).source(),
+          prepare(blurred, erode(plane, {17, 1})).source(),
           prepare(turned, warp, Extents::Arguments).source()};
 }
 

@@ -4,6 +4,7 @@
 #include <clops/runtime/plan.hpp>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace bench {
@@ -13,17 +14,32 @@ using clops::s64;
 /// The work of a case, on NHWC images. peers/job.py reads these fields by name.
 struct Job {
   std::string op;
-  std::string type = "u8";  ///< "u8", "f32" or "q8", which is quantized u8
+  /// "u8", "f16", "f32"; "q8", which is quantized u8; or "nv12", with chroma in the rows under luma
+  std::string type = "u8";
   clops::Size size;
   s64 channels = 1;
   s64 batch = 1;
-  clops::Size to = size;         ///< the output's size
+  clops::Size to = size;         ///< the size that a resize or a warp makes
   s64 padding = 0;               ///< elements between one row and the next, in and out
-  std::vector<double> values{};  ///< a matrix, a square of weights, or a bias for each channel
+  std::vector<double> values{};  ///< a matrix, weights, a bias for each channel, or a window's side
+
+  /// The size of an input's tensor.
+  [[nodiscard]] clops::Size stored() const {
+    return {size.width, type == "nv12" ? size.height * 3 / 2 : size.height};
+  }
+  [[nodiscard]] int side() const { return static_cast<int>(values.at(0)); }
 };
 
+inline Job with_values(Job job, std::vector<double> values) {
+  job.values = std::move(values);
+  return job;
+}
+
 /// The real values of NHWC images, copied to the host.
-using Pixels = std::function<double(s64 n, s64 y, s64 x, s64 c)>;
+struct Pixels {
+  clops::Shape shape;
+  std::function<double(s64 n, s64 y, s64 x, s64 c)> at;
+};
 
 /// A case with its tensors on a device, in several sets so that no launch finds them in a cache.
 struct Trial {
@@ -42,11 +58,30 @@ struct Case {
   bool quick = false;  ///< part of --quick
 };
 
-std::vector<Case> all_cases();
+// In each list, the sizes that kernels were tuned on come before odd, pitched and small ones.
+std::vector<Case> pointwise_cases();
+std::vector<Case> movement_cases();
+std::vector<Case> sampling_cases();
+std::vector<Case> window_cases();
+std::vector<Case> camera_cases();
 
-// What the case "preprocess" normalises by.
+inline constexpr bool quick = true;
+inline constexpr clops::Size k8{7680, 4320}, odd{7677, 4319}, k4{3840, 2160}, k3{2880, 1620};
+inline constexpr clops::Size hd{1920, 1080}, small{224, 224};
+
+/// Entry i of a table with `count` entries, for the cases that read one.
+constexpr s64 scrambled(s64 i, s64 count) { return (i * 7919 + 13) % count; }
+
+/// Edge k of box n in a 1080p frame: x0, y0, x1, y1.
+constexpr float box_edge(s64 n, s64 k) {
+  const s64 corner = scrambled(n, k % 2 == 0 ? 1500 : 660);
+  return 0.25F + static_cast<float>(corner + (k < 2 ? 0 : 100 + scrambled(n + k, 300)));
+}
+
+// What networks' inputs are normalised by.
 inline const std::vector<float> mean{123.675F, 116.28F, 103.53F};
 inline const std::vector<float> deviation{58.395F, 57.12F, 57.375F};
+inline constexpr clops::Asymmetric network_quantization{0.02F, -14};
 
 /// Of a job's tensors: first its inputs, then its output.
 inline clops::Asymmetric quantization_of(std::size_t tensor) {

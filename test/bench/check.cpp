@@ -1,94 +1,222 @@
 #include "check.hpp"
 
+#include <clops/ops/preprocess.hpp>
+#include <optional>
 #include <random>
 #include <stdexcept>
 
+#include "../reference/colour.hpp"
 #include "../reference/filter.hpp"
-#include "../reference/sample.hpp"
+#include "../reference/functions.hpp"
+#include "../reference/neighbourhood.hpp"
+#include "../reference/resample.hpp"
 
 namespace bench {
 namespace {
 
+using reference::Array;
 using reference::Border;
+using reference::Value;
+using Answer = std::optional<Value>;
+
+const reference::Yuv bt601 = reference::Yuv::bt601(false);
 
 /// The right value of one element, before it is rounded to the output's type.
-class Probe {
- public:
-  Probe(const Job& job, const std::vector<Pixels>& inputs, s64 n, s64 y, s64 x, s64 c)
-      : job_(job), inputs_(inputs), n_(n), y_(y), x_(x), c_(c) {}
+struct Probe {
+  const Job& job;
+  const std::vector<Pixels>& inputs;
+  const Pixels& output;
+  s64 n, y, x, c;
+  const std::string& op = job.op;
 
-  [[nodiscard]] double value() const {
-    const std::string& op = job_.op;
-    const auto channel = static_cast<std::size_t>(c_);
-    const reference::Stretch across{job_.size.width, job_.to.width, reference::Alignment::Centres};
-    const reference::Stretch down{job_.size.height, job_.to.height, reference::Alignment::Centres};
-    const auto resized = [&] { return sampled(across.position(x_), down.position(y_), {}); };
-    if (op == "add") return own(0) + own(1);
-    if (op == "bias") return own(0) + job_.values[channel];
-    if (op == "scale") return own(0) / 255;
-    if (op == "gelu") return own(0) * std::erfc(-own(0) / std::sqrt(2.0)) / 2;
-    if (op == "motion") return std::abs(own(0) - own(1)) > 25 ? 255 : 0;
-    if (op == "split") return own(0);
-    if (op == "nearest") return inputs_[0](n_, down.nearest(y_), across.nearest(x_), c_);
-    if (op == "bilinear") return resized();
-    if (op == "preprocess") return (resized() - mean[channel]) / deviation[channel];
-    if (op == "gaussian3") return filtered(reference::gaussian3());
-    if (op == "gaussian5") return filtered(reference::gaussian5());
-    if (op == "filter") return filtered({5, 5, {job_.values.begin(), job_.values.end()}});
-    if (op == "sharpen") return own(0) + std::max(own(0) - filtered(reference::gaussian5()), 0.0);
+  [[nodiscard]] Value value() const {
+    for (const auto family : {&Probe::pointwise, &Probe::moved, &Probe::sampled, &Probe::windowed, &Probe::camera}) {
+      if (const Answer answer = (this->*family)()) return *answer;
+    }
+    throw std::logic_error("there is no reference for " + op);
+  }
+
+  [[nodiscard]] Answer pointwise() const {
+    if (output.shape != inputs[0].shape) return {};
+    const Value a = inputs[0].at(n, y, x, c);
+    const Value b = inputs.back().at(n, y, x, c);
+    if (op == "add") return a + b;
+    if (op == "bias") return a + job.values[static_cast<std::size_t>(c)];
+    if (op == "scale") return a / 255;
+    if (op == "motion") return std::abs(a - b) > 25 ? 255 : 0;
+    if (op == "weighted") return 0.95L * a + 0.05L * b;
+    if (op == "look_up") return scrambled(static_cast<s64>(a), 256);
+    if (op == "relu") return reference::relu(a);
+    if (op == "hard_swish") return reference::hard_swish(a);
+    if (op == "elu") return reference::elu(a, 1);
+    if (op == "logistic") return reference::logistic(a);
+    if (op == "tanh") return std::tanh(a);
+    if (op == "softplus") return reference::softplus(a);
+    if (op == "swish") return reference::swish(a);
+    if (op == "gelu") return reference::gelu(a);
+    if (op == "exp") return std::exp(a);
+    if (op == "log") return std::log(a + 2);
+    if (op == "sin") return std::sin(a);
+    if (op == "erf") return std::erf(a);
+    if (op == "magnitude") return std::hypot(a, b);
+    if (op == "phase") return reference::phase(a, b);
+    return {};
+  }
+
+  [[nodiscard]] Answer moved() const {
+    const auto& in = inputs[0].at;
+    const auto [width, height] = job.size;
+    const s64 all = job.channels;
+    if (op == "split") return in(n, y, x, c);
+    if (op == "merge") return in(c, y, x, 0);
+    if (op == "transpose") return in(n, x, y, c);
+    if (op == "mirror") return in(n, y, width - 1 - x, c);
+    if (op == "pad") return pixel(x - 7, y - 7);
+    if (op == "concatenate") return inputs[c < all ? 0 : 1].at(n, y, x, c % all);
+    if (op == "tile") return in(n, y % height, x % width, c);
+    if (op == "gather") return in(n, scrambled(y, height), x, c);
+    if (op == "to_depth") return in(n, 2 * y + c / all / 2, 2 * x + c / all % 2, c % all);
+    if (op == "to_space") return in(n, y / 2, x / 2, (y % 2 * 2 + x % 2) * all / 4 + c);
+    if (op == "shuffle") return in(n, y, x, c % 2 * all / 2 + c / 2);
+    const s64 place = n / job.batch;
+    if (op == "to_batch") return pixel(2 * x + place % 2 - 2, 2 * y + place / 2 - 2, {Border::Mode::Constant});
+    return {};
+  }
+
+  [[nodiscard]] Answer sampled() const {
+    using enum reference::Curve;
+    const auto nearest = [](s64 i, s64 in, s64 out) {
+      return reference::Stretch{in, out, reference::Alignment::Centres}.nearest(i);
+    };
+    if (op == "nearest")
+      return pixel(nearest(x, job.size.width, job.to.width), nearest(y, job.size.height, job.to.height));
+    if (op == "bilinear") return resized({Triangle}, x, y, job.to);
+    if (op == "bicubic") return resized({Cubic}, x, y, job.to);
+    if (op == "area") return resized({Area}, x, y, job.to);
+    if (op == "antialias") return resized({Triangle, true}, x, y, job.to);
+    if (op != "affine" && op != "perspective") return {};
     const auto row = [&](std::size_t i) {
-      const double* m = &job_.values.at(i);
-      return m[0] * static_cast<double>(x_) + m[1] * static_cast<double>(y_) + m[2];
+      const double* m = &job.values.at(i);
+      return m[0] * static_cast<double>(x) + m[1] * static_cast<double>(y) + m[2];
     };
     const double w = op == "perspective" ? row(6) : 1;
-    return sampled(row(0) / w, row(3) / w, {Border::Mode::Constant});
+    return bilinear(row(0) / w, row(3) / w, {Border::Mode::Constant});
   }
 
- private:
-  static constexpr s64 radius = 2;
-
-  [[nodiscard]] double own(std::size_t input) const { return inputs_[input](n_, y_, x_, c_); }
-
-  /// The input around a pixel. It is all that the references need to see of a large image.
-  [[nodiscard]] reference::Array around(s64 x, s64 y, const Border& border) const {
-    return reference::tabulate(
-        {1, 2 * radius + 1, 2 * radius + 1, 1}, [&](const reference::Indices& i) {
-          const s64 row = border.fold(y + i[1] - radius, job_.size.height);
-          const s64 column = border.fold(x + i[2] - radius, job_.size.width);
-          return row < 0 || column < 0 ? border.value : inputs_[0](n_, row, column, c_);
-        });
+  [[nodiscard]] Answer windowed() const {
+    using reference::outer_product;
+    if (op == "gaussian3") return filtered(reference::gaussian3());
+    if (op == "gaussian5") return filtered(reference::gaussian5());
+    if (op == "gaussian") return filtered(reference::gaussian(job.side(), 0.15L * job.side() + 0.35L));
+    if (op == "box") return filtered(reference::box(job.side(), job.side()));
+    if (op == "filter") return filtered({5, 5, {job.values.begin(), job.values.end()}});
+    if (op == "sharpen") return pixel(x, y) + reference::relu(pixel(x, y) - filtered(reference::gaussian5()));
+    if (op == "sobel" && n == 0) return filtered(outer_product({-1, 0, 1}, {1, 2, 1}));
+    if (op == "sobel") return filtered(outer_product({1, 2, 1}, {-1, 0, 1}));
+    if (op == "erode" || op == "median") {
+      std::vector<Value> taps = around(x, y, job.side()).values;
+      const auto rank = taps.begin() + (op == "erode" ? 0 : std::ssize(taps) / 2);
+      std::nth_element(taps.begin(), rank, taps.end());
+      return *rank;
+    }
+    if (op != "fast") return {};
+    // A row of the list is right if it names a corner, with its score.
+    const auto field = [&](s64 k) { return static_cast<s64>(output.at(0, y, k, 0)); };
+    const Array scores = reference::map(reference::fast_scores(around(field(0), field(1), 9), 20),
+                                        [](const reference::Range& score) { return score.low; });
+    return x < 2 ? field(x) : std::max<Value>(scores.at(0, 4, 4, 0), 20);
   }
 
-  [[nodiscard]] double sampled(double u, double v, const Border& border) const {
-    const double x = std::floor(u);
-    const double y = std::floor(v);
-    const reference::Array near = around(static_cast<s64>(x), static_cast<s64>(y), border);
-    return static_cast<double>(
-        reference::bilinear({&near, 0, 0, {}}, radius + u - x, radius + v - y).low);
+  [[nodiscard]] Answer camera() const {
+    const auto k = static_cast<std::size_t>(c);
+    const auto normalized = [&](Value value) { return (value - mean[k]) / deviation[k]; };
+    const auto rgb = [&](s64 u, s64 v) {
+      const auto& in = inputs[0].at;
+      return reference::Triple{in(n, v, u, 0), in(n, v, u, 1), in(n, v, u, 2)};
+    };
+    if (op == "bgr") return rgb(x, y)[2 - k];
+    if (op == "rgba") return c == 3 ? 255 : rgb(x, y)[k];
+    if (op == "grey") return reference::Yuv::bt601(true).encoded(rgb(x, y))[0];
+    if (op == "decode") return pixel(x, y);
+    if (op == "encode" && y < job.size.height) return bt601.encoded(rgb(x, y))[0];
+    if (op == "encode") {
+      Value sum = 0;
+      for (s64 i = 0; i < 4; ++i)
+        sum += bt601.encoded(rgb(x / 2 * 2 + i % 2, (y - job.size.height) * 2 + i / 2))[x % 2 == 0 ? 1 : 2];
+      return sum / 4;
+    }
+    if (op == "preprocess") return normalized(resized({}, x, y, job.to));
+    if (op == "crop") {
+      const auto point = [&](s64 axis, s64 i, s64 side) {
+        const double low = box_edge(n, axis);
+        return low + (static_cast<double>(i) + 0.5) * (box_edge(n, axis + 2) - low) / static_cast<double>(side) - 0.5;
+      };
+      return normalized(bilinear(point(0, x, job.to.width), point(1, y, job.to.height), {}));
+    }
+    if (!op.starts_with("camera")) return {};
+    const auto [left, top, width, height] = clops::letterbox_region(job.size, job.to);
+    const bool shown = x >= left && x < left + width && y >= top && y < top + height;
+    return normalized(shown ? resized({}, x - left, y - top, {width, height}) : 114);
   }
 
-  [[nodiscard]] double filtered(const reference::Window& window) const {
-    return static_cast<double>(
-        reference::filter(around(x_, y_, {}), window, {}, 0).at(0, radius, radius, 0).low);
+  /// This image and channel of the first input; of a frame, in RGB.
+  [[nodiscard]] Value pixel(s64 u, s64 v, const Border& border = {}) const {
+    u = border.fold(u, job.size.width);
+    v = border.fold(v, job.size.height);
+    if (u < 0 || v < 0) return border.value;
+    const auto in = [&](s64 column, s64 row, s64 k = 0) { return inputs[0].at(n % job.batch, row, column, k); };
+    if (job.type != "nv12") return in(u, v, c);
+    const s64 row = job.size.height + v / 2;
+    const reference::Triple rgb = bt601.decoded({in(u, v), in(u / 2 * 2, row), in(u / 2 * 2 + 1, row)});
+    return reference::clip(rgb[static_cast<std::size_t>(c)], 0, 255);
   }
 
-  const Job& job_;
-  const std::vector<Pixels>& inputs_;
-  s64 n_, y_, x_, c_;
+  /// A square of the input about a pixel. It is all that the references need to see of a large image.
+  [[nodiscard]] Array around(s64 u, s64 v, s64 side, const Border& border = {}) const {
+    return reference::tabulate({1, side, side, 1}, [&](const reference::Indices& i) {
+      return pixel(u + i[2] - side / 2, v + i[1] - side / 2, border);
+    });
+  }
+
+  [[nodiscard]] Value bilinear(double u, double v, const Border& border) const {
+    const Array near = around(static_cast<s64>(std::floor(u)), static_cast<s64>(std::floor(v)), 3, border);
+    return reference::bilinear({&near, 0, 0, {}}, 1 + u - std::floor(u), 1 + v - std::floor(v)).low;
+  }
+
+  [[nodiscard]] Value resized(const reference::Resampler& how, s64 u, s64 v, clops::Size to) const {
+    Value sum = 0;
+    Value total = 0;
+    for (const auto& [row, down] : how.taps(v, job.size.height, to.height)) {
+      for (const auto& [column, across] : how.taps(u, job.size.width, to.width)) {
+        sum += down * across * pixel(column, row);
+        total += down * across;
+      }
+    }
+    return sum / total;
+  }
+
+  [[nodiscard]] Value filtered(const reference::Window& window) const {
+    const std::vector<Value> taps = around(x, y, window.width).values;
+    return std::inner_product(taps.begin(), taps.end(), window.weights.begin(), Value{0}) / window.divisor;
+  }
 };
 
 /// The values that the job's output can hold, and how far from the right one it may be.
 struct Output {
-  double low = -HUGE_VAL, high = HUGE_VAL, error = 1e-5;
+  Value low = -reference::infinity, high = reference::infinity, error = 1e-5;
 };
 
 Output output_of(const Job& job, std::size_t inputs) {
-  if (job.op == "preprocess") return {.error = 0x1p-9};  // a step of f16 from 2 to 4
-  if (job.type == "f32" || job.op == "scale") return {};
-  if (job.type == "u8")
-    return {0, 255, job.op == "perspective" || job.op == "bilinear" ? 1 : 0.501};
+  constexpr Value half_step = 0x1p-9;  // a step of f16 from 2 to 4
+  // A frame's pixels are rounded to bytes, and so is their blend, to within a step.
+  const Value two_bytes = 1.5L / deviation[1];
+  if (job.op == "camera_q8") return {.error = two_bytes + network_quantization.scale / 2};
+  if (job.op == "camera" || job.op == "crop") return {.error = two_bytes + half_step};
+  if (job.op == "preprocess" || job.type == "f16") return {.error = half_step};
+  if (job.type == "f32" || job.op == "scale" || job.op == "sobel" || job.op == "fast") return {};
+  if (job.type != "q8") return {0, 255, job.op == "perspective" || job.op == "bilinear" ? 1 : 0.501};
   const auto [scale, zero_point] = quantization_of(inputs);
-  return {double{scale} * -zero_point, double{scale} * (255 - zero_point), 0.501 * scale};
+  return {Value{scale} * -zero_point, Value{scale} * (255 - zero_point), 0.501 * scale};
 }
 
 }  // namespace
@@ -96,23 +224,21 @@ Output output_of(const Job& job, std::size_t inputs) {
 void check(const Job& job, const std::vector<Pixels>& inputs, const Pixels& output) {
   const Output limits = output_of(job, inputs.size());
   std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same probes on every run
-  const auto pick = [&](s64 extent) {
+  const auto pick = [&](int axis) {
+    const s64 extent = output.shape[axis];
     const s64 margin = extent / 16;
     return std::clamp<s64>(std::uniform_int_distribution<s64>(-margin, extent - 1 + margin)(random),
                            0, extent - 1);
   };
-  for (int probe = 0; probe < 4000; ++probe) {
-    const s64 n = pick(job.batch);
-    const s64 y = pick(job.to.height);
-    const s64 x = pick(job.to.width);
-    const s64 c = pick(job.channels);
-    const double right =
-        std::clamp(Probe(job, inputs, n, y, x, c).value(), limits.low, limits.high);
-    const double found = output(n, y, x, c);
+  const bool is_wide = job.values.size() == 1 && job.side() > 100;
+  for (int left = is_wide ? 100 : 4000; left > 0; --left) {
+    const Probe probe{job, inputs, output, pick(0), pick(1), pick(2), pick(3)};
+    const Value right = std::clamp(probe.value(), limits.low, limits.high);
+    const Value found = output.at(probe.n, probe.y, probe.x, probe.c);
     if (!(std::abs(found - right) <= limits.error)) {
       throw std::runtime_error(job.op + " gave " + std::to_string(found) + " instead of " +
-                               std::to_string(right) + " at " + std::to_string(x) + "," +
-                               std::to_string(y));
+                               std::to_string(right) + " at " + std::to_string(probe.x) + "," +
+                               std::to_string(probe.y));
     }
   }
 }

@@ -21,6 +21,7 @@ struct Request {
 Result measure(const clops::Context& context, const Case& subject, bool with_peers) {
   Result result{.name = subject.name, .job = subject.job};
   s64 bytes = 0;
+  std::size_t operands = 0;
   {
     const Trial trial = subject.make(context, subject.job);
     const std::vector<Pixels> inputs = trial.inputs();
@@ -34,11 +35,12 @@ Result measure(const clops::Context& context, const Case& subject, bool with_pee
     result.us = timed([&](std::size_t set) { plans[set].run(); });
     result.one_off_us = timed(trial.assign);
     bytes = trial.bytes;
+    operands = inputs.size();
     result.sets = trial.sets;
   }
   result.limit_us = copy_us(context, bytes);
   if constexpr (with_opencv) {
-    if (with_peers) result.peers = time_opencv(context, subject.job, result.sets);
+    if (with_peers) result.peers = time_opencv(context, subject.job, result.sets, operands);
   }
   return result;
 }
@@ -47,7 +49,10 @@ void run(const Request& request) {
   const auto wanted = [&](const std::string& name) {
     return name.find(request.filter) != std::string::npos;
   };
-  std::vector<Case> cases = all_cases();
+  std::vector<Case> cases;
+  for (const auto list : {pointwise_cases, movement_cases, sampling_cases, window_cases, camera_cases}) {
+    for (const Case& subject : list()) cases.push_back(subject);
+  }
   std::erase_if(cases,
                 [&](const Case& c) { return !wanted(c.name) || (request.quick && !c.quick); });
   const bool with_overheads = wanted("host time");

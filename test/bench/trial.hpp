@@ -1,6 +1,7 @@
 // Puts a case's tensors on the device.
 #pragma once
 
+#include <clops/clops.hpp>
 #include <random>
 #include <vector>
 
@@ -21,24 +22,22 @@ std::vector<T> random_elements(s64 count, unsigned seed) {
   return elements;
 }
 
-/// Images whose rows are `job.padding` apart.
+/// Images whose rows are `padding` apart.
 template <class T, class L, class Q>
-clops::Tensor<T, L, Q> images(const clops::Context& context, const Job& job, clops::Size size,
+clops::Tensor<T, L, Q> images(const clops::Context& context, const clops::Shape& shape, s64 padding,
                               const Q& quantization) {
-  clops::View view = clops::View::dense(clops::image_shape<L>(size, job.channels, job.batch));
-  if (job.padding > 0)
-    view.strides = {(view.strides[1] + job.padding) * size.height, view.strides[1] + job.padding,
-                    job.channels, 1};
-  const clops::Tensor<T, clops::Plain, Q> memory(context, {job.batch * view.strides[0]},
-                                                 quantization);
+  clops::View view = clops::View::dense(shape);
+  view.strides[1] += padding;
+  view.strides[0] = view.strides[1] * shape[1];
+  const clops::Tensor<T, clops::Plain, Q> memory(context, {shape[0] * view.strides[0]}, quantization);
   return memory.template with_view<L>(view);
 }
 
 template <class T, class L, class Q>
 Pixels pixels_of(const clops::Tensor<T, L, Q>& tensor) {
   const auto strides = clops::View::dense(tensor.shape()).strides.padded();
-  return [strides, elements = tensor.download(), scheme = tensor.quantization()](s64 n, s64 y,
-                                                                                 s64 x, s64 c) {
+  return {clops::image_shape<clops::NHWC>(tensor.size(), tensor.channels(), tensor.batch()),
+          [strides, elements = tensor.download(), scheme = tensor.quantization()](s64 n, s64 y, s64 x, s64 c) {
     const s64 index = n * strides[L::axes.n] + y * strides[L::axes.h] + x * strides[L::axes.w] +
                       c * strides[L::axes.c];
     const double element = elements[static_cast<std::size_t>(index)];
@@ -46,54 +45,99 @@ Pixels pixels_of(const clops::Tensor<T, L, Q>& tensor) {
       return scheme.scale * (element - scheme.zero_point);
     else
       return element;
-  };
+  }};
 }
 
-/// A trial that assigns `build(inputs)`, for `count` random inputs of T, to an output of Out.
-template <class T, class Q = clops::Unquantized, class Out = T, class L = clops::NHWC, class Build>
-Trial trial(const clops::Context& context, const Job& job, unsigned count, Build build) {
-  using Input = clops::Tensor<T, clops::NHWC, Q>;
-  const auto quantization = [](unsigned i) {
-    if constexpr (clops::Quantized<Q>)
-      return quantization_of(i);
-    else
-      return Q{};
-  };
-  // Shrinking skips rows: an output row needs two, or one if the factor is whole and odd.
-  const bool on_rows = job.size.height % (2 * job.to.height) == job.to.height;
-  const s64 rows = std::min(job.size.height, (on_rows ? 1 : 2) * job.to.height);
-  const s64 bytes = job.batch * job.channels *
-                    (count * job.size.width * rows * s64{sizeof(T)} +
-                     job.to.width * job.to.height * s64{sizeof(Out)});
+/// A job's random inputs, in the order in which it takes them.
+template <class T, class Q = clops::Unquantized>
+class Inputs {
+ public:
+  using Set = std::vector<clops::Tensor<T, clops::NHWC, Q>>;
 
-  std::vector<std::vector<Input>> inputs(sets_for(bytes));
-  std::vector<clops::Tensor<Out, L, Q>> outputs;
-  for (std::vector<Input>& set : inputs) {
-    for (unsigned i = 0; i < count; ++i) {
-      set.push_back(images<T, clops::NHWC>(context, job, job.size, quantization(i)));
-      if (outputs.empty())
-        set[i].write(random_elements<T>(set[i].shape().count(), i + 1));
-      else
-        set[i].assign(inputs[0][i]);
-    }
-    outputs.push_back(images<Out, L>(context, job, job.to, quantization(count)));
+  /// `share`: how much of them must be read.
+  Inputs(const clops::Context& context, const Job& job, unsigned count = 1, double share = 1)
+      : context_(context), job_(job), count_(count), first_(made()) {
+    const s64 elements = first_[0].shape().count();
+    for (unsigned i = 0; i < count; ++i) first_[i].write(random_elements<T>(elements, i + 1));
+    bytes_ = static_cast<s64>(share * count * sizeof(T) * static_cast<double>(elements));
   }
-  return {.sets = inputs.size(),
-          .bytes = bytes,
-          .prepare = [=](std::size_t set) { return prepare(outputs[set], build(inputs[set])); },
-          .assign = [=](std::size_t set) { outputs[set].assign(build(inputs[set])); },
-          .inputs =
-              [=] {
-                std::vector<Pixels> all;
-                for (const Input& input : inputs[0]) all.push_back(pixels_of(input));
-                return all;
-              },
-          .take_output =
-              [=] {
-                Pixels pixels = pixels_of(outputs[0]);
-                outputs[0].fill(0);
-                return pixels;
-              }};
+
+  /// A trial that assigns `build(set)` to an output of Out.
+  template <class Out = T, class L = clops::NHWC, class OutQ = Q>
+  [[nodiscard]] Trial trial(auto build) const {
+    const auto x = build(first_);
+    return writing<Out, L, OutQ>(clops::image_shape<L>(x.size(), x.channels(), x.batch()),
+        [=](const Set& set, const auto& out, auto call) { return call(out, build(set)); });
+  }
+
+  /// A trial in which `write(set, out, call)` calls `call` with the arguments of `prepare`.
+  template <class Out, class L = clops::NHWC, class OutQ = Q>
+  [[nodiscard]] Trial writing(const clops::Shape& shape, auto write) const {
+    const s64 bytes = bytes_ + shape.count() * s64{sizeof(Out)};
+    std::vector<Set> sets{first_};
+    while (sets.size() < sets_for(bytes)) {
+      sets.push_back(made());
+      for (unsigned i = 0; i < count_; ++i) sets.back()[i].assign(first_[i]);
+    }
+    std::vector<clops::Tensor<Out, L, OutQ>> outputs;
+    const s64 padding = std::is_same_v<L, clops::NHWC> ? job_.padding : 0;
+    while (outputs.size() < sets.size())
+      outputs.push_back(images<Out, L>(context_, shape, padding, scheme<OutQ>(count_)));
+
+    const auto prepare = [](const auto&... all) { return clops::prepare(all...); };
+    const auto assign = [](const auto& out, const auto&... rest) {
+      if constexpr (requires { out.assign(rest...); })
+        out.assign(rest...);
+      else
+        clops::assign(out, rest...);
+    };
+    return {.sets = sets.size(),
+            .bytes = bytes,
+            .prepare = [=](std::size_t i) { return write(sets[i], outputs[i], prepare); },
+            .assign = [=](std::size_t i) { write(sets[i], outputs[i], assign); },
+            .inputs =
+                [first = first_] {
+                  std::vector<Pixels> all;
+                  for (const auto& input : first) all.push_back(pixels_of(input));
+                  return all;
+                },
+            .take_output =
+                [out = outputs[0]] {
+                  Pixels pixels = pixels_of(out);
+                  out.fill(0);
+                  return pixels;
+                }};
+  }
+
+ private:
+  template <class Scheme>
+  static Scheme scheme(unsigned tensor) {
+    if constexpr (!clops::Quantized<Scheme>)
+      return {};
+    else
+      return clops::Quantized<Q> ? quantization_of(tensor) : network_quantization;
+  }
+
+  [[nodiscard]] Set made() const {
+    const clops::Shape shape = clops::image_shape<clops::NHWC>(job_.stored(), job_.channels, job_.batch);
+    Set set;
+    for (unsigned i = 0; i < count_; ++i)
+      set.push_back(images<T, clops::NHWC>(context_, shape, job_.padding, scheme<Q>(i)));
+    return set;
+  }
+
+  const clops::Context& context_;
+  const Job& job_;
+  unsigned count_;
+  Set first_;
+  s64 bytes_ = 0;
+};
+
+/// The share of its rows that a bilinear resize reads: two for each output row, or one if the factor
+/// is whole and odd.
+inline double rows_read(s64 from, s64 to) {
+  const s64 rows = std::min(from, (from % (2 * to) == to ? 1 : 2) * to);
+  return static_cast<double>(rows) / static_cast<double>(from);
 }
 
 }  // namespace bench

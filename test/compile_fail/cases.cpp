@@ -113,6 +113,12 @@ void attempt(const Context& context, Size size) {
   use(suppress_non_maxima<Wrap>(pixels));
 #elif CASE == __LINE__  // fast_score needs unquantized u8
   use(fast_score(cast<s16>(pixels), 20));
+#elif CASE == __LINE__  // sample by Nearest or Bilinear
+  use(letterbox<Bicubic>(pixels, size));
+#elif CASE == __LINE__  // indices must be integers
+  use(gather(matrix, 0, floats));
+#elif CASE == __LINE__  // the parts must have one type
+  use(concatenate(0, pixels, floats));
 #elif CASE == __LINE__  // use tensor.assign(x)
   Tensor<u8>(Context{}, {1}) = cast<u8>(matrix);
 #elif CASE == __LINE__  // no_kernel_has_this_name

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <cstdlib>
+#include <utility>
 
 #include "border.hpp"
 
@@ -68,6 +70,29 @@ inline Ranges fast_scores(const Array& image, Value threshold) {
     return around(score);
   };
   return each_pixel(image, {Border::Mode::Undefined}, image.width(), image.height(), pixel);
+}
+
+/// The rows of x, y and score for the `capacity` greatest scores of each image, and how many it has.
+inline std::pair<Array, Array> strongest(const Array& scores, Index capacity) {
+  Array rows{{scores.batch(), capacity, 3}, {}};
+  Array totals{{scores.batch()}, {}};
+  for (Index n = 0; n < scores.batch(); ++n) {
+    const auto score = [&](Index i) { return scores.at(n, 0, i, 0); };
+    Indices places;
+    for (Index i = 0; i < scores.height() * scores.width(); ++i) {
+      if (score(i) != 0) places.push_back(i);
+    }
+    totals.values.push_back(places.size());
+    std::stable_sort(places.begin(), places.end(), [&](Index a, Index b) { return score(a) > score(b); });
+    places.resize(std::min(places.size(), count({capacity})));
+    std::sort(places.begin(), places.end());
+    for (const Index i : places) {
+      const auto [y, x] = std::div(i, scores.width());
+      rows.values.insert(rows.values.end(), {Value(x), Value(y), score(i)});
+    }
+    rows.values.resize(count({n + 1, capacity, 3}));
+  }
+  return {rows, totals};
 }
 
 }  // namespace reference

@@ -91,8 +91,14 @@ class Planner {
     return false;
   }
 
-  /// The next kernel, still empty.
-  Listing& add_kernel() { return *kernels_.add(make_ref<Listing>(extents_)); }
+  /// The next kernel, open at a driver of its own, whose work-groups have `group` work-items.
+  CLOPS_COLD Listing& add_kernel(const Stage& driver, int group) {
+    Listing& listing = add_kernel();
+    open_kernel(listing, target, false);
+    listing.open(&driver, 1);
+    listing.constant("GROUP", group);
+    return listing;
+  }
 
   const Target& target;
 
@@ -100,6 +106,8 @@ class Planner {
   enum class Overlap { None, InPlace, Harmful };
 
   Planner(const Target& device, Extents extents) : target(device), extents_(extents) {}
+
+  Listing& add_kernel() { return *kernels_.add(make_ref<Listing>(extents_)); }
 
   static const Procedure& procedure_of(const Node& node) {
     return static_cast<const Procedure&>(*node.rule);

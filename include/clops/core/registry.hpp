@@ -156,6 +156,9 @@ inline constexpr Registry registry{std::array{
     detail::embed("pad", "kernels/stages/pad.cl",
 #include "../../../kernels/stages/pad.cl"
     ),
+    detail::embed("compact", "kernels/drivers/compact.cl",
+#include "../../../kernels/drivers/compact.cl"
+    ),
     detail::embed("invert", "kernels/drivers/invert.cl",
 #include "../../../kernels/drivers/invert.cl"
     ),

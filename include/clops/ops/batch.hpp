@@ -11,11 +11,11 @@ namespace clops {
 
 namespace detail {
 
-using Whole = Expr<s32>;
+using Ints = Expr<s32>;
 
 /// A block and the margins before it, as numbers on the device.
 struct Blocking {
-  Whole height, width, top, left;
+  Ints height, width, top, left;
 
   Blocking(Size block, const Margins& margins)
       : height(number(block.height)),
@@ -33,26 +33,26 @@ struct Blocking {
            {block->shape, margins->shape});
   }
 
-  static Whole number(s64 value) { return Whole(scalar(nearest<s32>(static_cast<double>(value)))); }
-  static Whole element(const NodePtr& list, s64 i) {
-    return Whole(reshaped(along(reshaped(list, {list->shape.count()}), max_rank - 1, i, 1), {}));
+  static Ints number(s64 value) { return Ints(scalar(nearest<s32>(static_cast<double>(value)))); }
+  static Ints element(const NodePtr& list, s64 i) {
+    return Ints(reshaped(along(reshaped(list, {list->shape.count()}), max_rank - 1, i, 1), {}));
   }
 };
 
 /// Computed once, however far it is broadcast.
-inline Whole computed(const Whole& x) {
+inline Ints computed(const Ints& x) {
   struct Computing : Procedure {
     NodePtr expand(Planner& planner, const Node& node) const override {
       return planner.cut(*node.inputs[0]);
     }
   };
-  return Whole(composite("index", make_ref<Computing>(), {x.node()}));
+  return Ints(composite("index", make_ref<Computing>(), {x.node()}));
 }
 
 /// Where an output pixel is in the input. Neither the image nor the row may depend on the column.
 struct Source {
-  Whole image, row, column;
-  Whole further;  // more images, which may depend on the column
+  Ints image, row, column;
+  Ints further;  // more images, which may depend on the column
 };
 
 /// Images of the shape `to`, whose pixels `find(n, y, x)` finds in `input`. Those that are not in
@@ -73,12 +73,12 @@ NodePtr looked_up(const NodePtr& input, const Shape& to, const NodePtr& zero, Fi
   const auto [image, row, column, further] =
       find(positions<s32>({to[0], 1, 1, 1}), positions<s32>({size.height, 1}),
            positions<s32>({size.width}));
-  const auto within = [](const Whole& i, s64 extent) { return (i >= 0) & (i < extent); };
+  const auto within = [](const Ints& i, s64 extent) { return (i >= 0) & (i < extent); };
   const s64 far = 2 * max_side;
-  const Whole rows =
+  const Ints rows =
       where(within(row, height) & within(image, from[0]),
             image * area + positions<s32>({planes, 1, 1}) * (height * width) + row * width, far);
-  const Whole columns =
+  const Ints columns =
       where(within(column, width) & within(further, from[0]), further * area + column, far);
   const NodePtr index = (computed(rows) + computed(columns)).node();
   // Whole pixels are rows of a matrix; the elements of planes are rows of one element.
@@ -90,9 +90,9 @@ NodePtr looked_up(const NodePtr& input, const Shape& to, const NodePtr& zero, Fi
 
 template <class L>
 NodePtr to_batch(const NodePtr& x, const Shape& to, const Blocking& block, const NodePtr& zero) {
-  return looked_up<L>(x, to, zero, [&](const Whole& n, const Whole& row, const Whole& column) {
-    const Whole place = n / x->shape[0];
-    const Whole down = place / block.width;
+  return looked_up<L>(x, to, zero, [&](const Ints& n, const Ints& row, const Ints& column) {
+    const Ints place = n / x->shape[0];
+    const Ints down = place / block.width;
     return Source{n - place * x->shape[0], row * block.height + down - block.top,
                   column * block.width + (place - down * block.width) - block.left,
                   Blocking::number(0)};
@@ -101,9 +101,9 @@ NodePtr to_batch(const NodePtr& x, const Shape& to, const Blocking& block, const
 
 template <class L>
 NodePtr to_space(const NodePtr& x, const Shape& to, const Blocking& block, const NodePtr& zero) {
-  return looked_up<L>(x, to, zero, [&](const Whole& n, const Whole& row, const Whole& column) {
-    const Whole v = row + block.top, down = div<Floor>(v, block.height);
-    const Whole u = column + block.left, across = div<Floor>(u, block.width);
+  return looked_up<L>(x, to, zero, [&](const Ints& n, const Ints& row, const Ints& column) {
+    const Ints v = row + block.top, down = div<Floor>(v, block.height);
+    const Ints u = column + block.left, across = div<Floor>(u, block.width);
     return Source{(v - down * block.height) * block.width * to[0] + n, down, across,
                   (u - across * block.width) * to[0]};
   });

@@ -1,9 +1,10 @@
-// Corner scores, and the suppression of all but their local maxima.
+// Corners: their scores, the suppression of all but the local maxima, and their list.
 #pragma once
 
 #include <limits>
 #include <utility>
 
+#include "points.hpp"
 #include "window.hpp"
 
 namespace clops {
@@ -105,6 +106,13 @@ template <class T, class L, class Q>
   require_image<T, L, Q>();
   static_assert(std::is_same_v<T, u8> && !Quantized<Q>, "clops: fast_score needs unquantized u8");
   return Expr<u8, L>(windowed<FastScore<L>, FastOperation, L, Replicate>(x.node(), 0, threshold));
+}
+
+/// The FAST-9 corners whose scores are above those of all eight neighbours.
+template <class T, class L, class Q>
+[[nodiscard]] PointList fast_corners(const Expr<T, L, Q>& x, int threshold, s64 capacity) {
+  // Scores at the edges are 0, so the border does not matter, and this one is the quickest.
+  return list_points(suppress_non_maxima<Strict>(fast_score(x, threshold), Replicate{}), capacity);
 }
 
 }  // namespace clops

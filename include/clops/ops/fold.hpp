@@ -100,10 +100,10 @@ NodePtr separated(NodePtr input, typename Whole::In border_value, typename Rows:
     return table(fold.weights->content.data() + static_cast<std::size_t>(first) * size,
                  static_cast<std::size_t>(count) * size);
   };
-  NodePtr rows =
-      folded<Rows, L, B>(std::move(input), border_value, {{width, 1}, weights(0, width)});
-  return folded<Columns, L, B>(std::move(rows), row_value,
-                               {{1, height}, weights(width, height), fold.divisor});
+  const auto across = weights(0, width);
+  const auto down = weights(width, height);
+  NodePtr rows = folded<Rows, L, B>(std::move(input), border_value, {{width, 1}, across});
+  return folded<Columns, L, B>(std::move(rows), row_value, {{1, height}, down, fold.divisor});
 }
 
 }  // namespace clops::detail

@@ -119,10 +119,7 @@ class Inversion : public Procedure {
     planner.write({inverse, scalar(std::numeric_limits<s32>::min())});
 
     const int group = std::min(planner.target.max_group, 256);
-    Listing& listing = planner.add_kernel();
-    open_kernel(listing, planner.target, false);
-    listing.open(&stage, 1);
-    listing.constant("GROUP", group);
+    Listing& listing = planner.add_kernel(stage, group);
     listing.buffer("INDICES", Lowering::memory_of(*indices));
     listing.buffer("INVERSE", inverse->storage, Setting::Kind::Output);
     listing.argument({"OFFSET", indices->view.offset});
