@@ -7,7 +7,7 @@
 namespace image {
 namespace {
 
-enum class Operation { Add, Sub, Mul, Div, Max, Min, SquaredDiff, Pow };
+enum class Operation { Add, Sub, Mul, Div, Max, Min, AbsDiff, SquaredDiff, Pow };
 
 auto compute(Operation operation, const auto& a, const auto& b) {
   switch (operation) {
@@ -18,6 +18,7 @@ auto compute(Operation operation, const auto& a, const auto& b) {
     case Div: return a / b;
     case Max: return clops::max(a, b);
     case Min: return clops::min(a, b);
+    case AbsDiff: return clops::absolute_difference(a, b);
     case SquaredDiff: return clops::squared_difference(a, b);
     case Pow: break;
   }
@@ -34,8 +35,8 @@ Step read_arithmetic(const Given& given, Operation operation) {
     return carried(compute(operation, a, b));
   };
   if (given.has("--with")) {
-    return [=, path = given.text("--with")](const Lazy& x, const clops::Context& context) {
-      return std::visit(combine, x, upload(context, load(path)));
+    return [=, path = given.text("--with")](const Lazy& x, Pipeline& pipeline) {
+      return std::visit(combine, x, upload(pipeline.context, load(path)));
     };
   }
   using Number = std::variant<clops::s64, float>;
@@ -55,7 +56,7 @@ Recipe arithmetic(const char* name, const char* help) {
 Step read_cast(const Given& given) {
   const auto named = [&](const TypeFacts& type) { return given.text("--type") == type.name; };
   const Type type = std::find_if(types.begin(), types.end(), named)->type;
-  return [=](const Lazy& x, const clops::Context& /*context*/) { return cast(x, type); };
+  return [=](const Lazy& x, Pipeline& /*pipeline*/) { return cast(x, type); };
 }
 
 }  // namespace
@@ -69,6 +70,7 @@ std::vector<Recipe> arithmetic_steps() {
       arithmetic<Div>("div", "Divide by an image or a number"),
       arithmetic<Max>("max", "The larger of the two"),
       arithmetic<Min>("min", "The smaller of the two"),
+      arithmetic<AbsDiff>("abs-diff", "The size of the difference"),
       arithmetic<SquaredDiff>("squared-diff", "The square of the difference"),
       arithmetic<Pow>("pow", "Raise to a power"),
       {"cast",

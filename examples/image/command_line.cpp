@@ -20,8 +20,8 @@ bool allows(const std::string& value, const std::string& text) {
 void add_step(CLI::App& app, const Recipe& recipe, std::vector<Step>& steps) {
   CLI::App* step = app.add_subcommand(recipe.name, recipe.help);
   for (const auto& [name, value, help, need] : recipe.options) {
-    CLI::Option* option = *value == 0 ? step->add_flag(name)->disable_flag_override()
-                                      : step->add_option(name)->type_name(value);
+    CLI::Option* option = value.empty() ? step->add_flag(name)->disable_flag_override()
+                                        : step->add_option(name)->type_name(value);
     option->description(help)->required(need == Option::Required);
   }
   step->group("Steps")->immediate_callback()->callback([&steps, step, recipe] {
@@ -54,7 +54,9 @@ std::optional<Command> parse_command_line(int argc, const char* const* argv) {
   app.add_option("--device", command.device, "Default: a GPU if there is one")
       ->type_name("cpu|gpu|NAME");
   app.add_flag("--time", command.time, "Print the device, and the compile and kernel times");
-  for (const auto& family : {resize_steps(), spatial_steps(), arithmetic_steps()}) {
+  for (const auto& family :
+       {resize_steps(), movement_steps(), spatial_steps(), morphology_steps(), feature_steps(),
+        colour_steps(), arithmetic_steps(), function_steps()}) {
     for (const Recipe& recipe : family) add_step(app, recipe, command.steps);
   }
   app.footer(

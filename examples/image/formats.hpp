@@ -15,6 +15,9 @@ inline constexpr std::string_view jpeg_signature = "\xff\xd8";
 Image decode_npy(std::string_view file);
 Image decode_png_or_jpeg(std::string_view file);
 
+/// The EXIF orientation of a PNG or a JPEG, or 1.
+int orientation_of(std::string_view file);
+
 std::string encode_npy(const Image& image);
 std::string encode_png(const Image& image);
 std::string encode_jpeg(const Image& image);

@@ -3,11 +3,13 @@
 
 #include <clops/core/layout.hpp>
 #include <clops/core/policies.hpp>
+#include <limits>
 #include <map>
 #include <stdexcept>
 #include <string>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "text.hpp"
 
@@ -19,6 +21,18 @@ class UsageError : public std::runtime_error {
 };
 
 using Border = std::variant<clops::Replicate, clops::Reflect, clops::Constant>;
+
+/// The words that an option takes, with their meanings.
+template <class T>
+using Choices = std::vector<std::pair<std::string, T>>;
+
+/// "this|that", as the help shows them.
+template <class T>
+std::string words_of(const Choices<T>& choices) {
+  std::string words;
+  for (const auto& choice : choices) words += "|" + choice.first;
+  return words.substr(1);
+}
 
 /// The options that were given to one step.
 class Given {
@@ -43,9 +57,26 @@ class Given {
   template <class T>
   [[nodiscard]] T number(const std::string& name, T otherwise = {}) const {
     if (!has(name)) return otherwise;
-    const std::optional<T> value = number_in<T>(text(name));
-    if (!value) expected(name, std::is_integral_v<T> ? "a whole number under 2^31" : "a number");
-    return *value;
+    if (const std::optional<T> value = number_in<T>(text(name))) return *value;
+    using Limits = std::numeric_limits<T>;
+    if (!Limits::is_integer) expected(name, "a number");
+    expected(name, "a whole number from " + std::to_string(Limits::min()) + " to " +
+                       std::to_string(Limits::max()));
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> numbers(const std::string& name, const std::string& usual) const {
+    if (const auto values = numbers_in<T>(text(name, usual))) return *values;
+    expected(name,
+             std::string(std::is_integral_v<T> ? "whole " : "") + "numbers with commas between");
+  }
+
+  template <class T>
+  [[nodiscard]] T choice(const std::string& name, const Choices<T>& choices) const {
+    for (const auto& [word, meaning] : choices) {
+      if (word == text(name)) return meaning;
+    }
+    expected(name, words_of(choices));
   }
 
   /// The sides of `--size WxH`. One that is left out is absent.
@@ -66,6 +97,14 @@ class Given {
     const auto [width, height] = sides();
     if (!width || !height) bad_size();
     return {*width, *height};
+  }
+
+  /// `--size WxH`, or `--size K` for a square.
+  [[nodiscard]] clops::Size window() const {
+    if (text("--size").find_first_of("xX") != std::string::npos) return size();
+    const int side = number_in<int>(text("--size")).value_or(0);
+    if (side < 1) expected("--size", "K or WxH, each from 1 to 2^31 - 1");
+    return {side, side};
   }
 
   [[nodiscard]] Border border(const std::string& usual) const {

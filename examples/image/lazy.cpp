@@ -1,5 +1,6 @@
 #include "lazy.hpp"
 
+#include <stdexcept>
 #include <utility>
 
 namespace image {
@@ -44,6 +45,14 @@ Lazy cast(const Lazy& x, Type type) {
   return with_type(type, [&]<class T>(T /*zero*/) {
     return std::visit([](const auto& pixels) { return clops::cast<T>(pixels); }, x);
   });
+}
+
+Pixels<float> as_reals(const Lazy& x) { return std::get<Pixels<float>>(cast(x, Type::F32)); }
+
+Pixels<clops::u8> require_bytes(const Lazy& x, const std::string& step) {
+  if (const auto* bytes = std::get_if<Pixels<clops::u8>>(&x)) return *bytes;
+  throw std::runtime_error(step + ": the image is " + types.at(x.index()).name +
+                           " but it must be u8; scale it to 0..255 and cast --type u8 first");
 }
 
 }  // namespace image

@@ -19,4 +19,9 @@ Lazy upload(const clops::Context& context, const Image& image);
 
 Lazy cast(const Lazy& x, Type type);
 
+Pixels<float> as_reals(const Lazy& x);
+
+/// For a step that takes only u8. Throws if x has another type.
+Pixels<clops::u8> require_bytes(const Lazy& x, const std::string& step);
+
 }  // namespace image

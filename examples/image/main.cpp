@@ -10,9 +10,9 @@
 namespace image {
 namespace {
 
-Lazy chain(const clops::Context& context, const Image& input, const Command& command) {
-  Lazy result = upload(context, input);
-  for (const Step& step : command.steps) result = step(result, context);
+Lazy chain(Pipeline& pipeline, const Image& input, const Command& command) {
+  Lazy result = upload(pipeline.context, input);
+  for (const Step& step : command.steps) result = step(result, pipeline);
 
   // PNG and JPEG hold no floats, so a real result goes back to the input's type.
   if (command.format != Format::Npy && std::holds_alternative<Pixels<float>>(result)) {
@@ -42,18 +42,22 @@ void print_times(const clops::Context& context, const auto& assign) {
 void run(const Command& command) {
   const Image input = load(command.input);
   const clops::Context context(command.device);
-  const Lazy result = chain(context, input, command);
+  Pipeline pipeline{context};
+  const Lazy result = chain(pipeline, input, command);
 
   const auto compute = [&]<class T>(const Pixels<T>& x) {
     const clops::Tensor<T, clops::NHWC> out(context, x.shape());
-    const auto assign = [&] { out.assign(x); };
+    const auto assign = [&] {
+      for (const auto& pass : pipeline.passes) pass();
+      out.assign(x);
+    };
     command.time ? print_times(context, assign) : assign();
 
     const auto count = static_cast<std::size_t>(x.shape().count());
     Image output{.type = static_cast<Type>(result.index()),
                  .size = x.size(),
                  .channels = x.channels(),
-                 .channel_axis = input.channel_axis || x.channels() != 1,
+                 .channel_axis = x.channels() != 1 || (input.channels == 1 && input.channel_axis),
                  .bytes = std::string(count * sizeof(T), '\0')};
     out.read({reinterpret_cast<T*>(output.bytes.data()), count});
     return output;

@@ -1,5 +1,4 @@
-// PNG and JPEG, through stb and libexif.
-#include <libexif/exif-data.h>
+// PNG and JPEG, through stb.
 #include <stb_image.h>
 #include <stb_image_write.h>
 
@@ -112,18 +111,6 @@ bool is_opaque(const Image& image) {
     if (image.bytes[i] != '\xff') return false;
   }
   return true;
-}
-
-/// A JPEG's EXIF orientation, or 1.
-int orientation_of(std::string_view file) {
-  const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
-      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(file.data()),
-                              static_cast<unsigned>(file.size())),
-      exif_data_unref);
-  if (!exif) throw std::bad_alloc();
-  const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
-  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;
-  return exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
 }
 
 }  // namespace

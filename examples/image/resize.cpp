@@ -1,5 +1,6 @@
-// The resize step.
+// The steps that scale an image.
 #include <algorithm>
+#include <clops/ops/preprocess.hpp>
 #include <clops/ops/resize.hpp>
 #include <cmath>
 
@@ -70,6 +71,12 @@ Step read_resize(const Given& given) {
   given.refuse(mode + " does not go with" + way + "; it takes one of" + others.substr(1));
 }
 
+Step read_letterbox(const Given& given) {
+  return step([size = given.size(), fill = given.number<double>("--value")](const auto& x) {
+    return letterbox(x, size, fill);
+  });
+}
+
 }  // namespace
 
 std::vector<Recipe> resize_steps() {
@@ -80,7 +87,12 @@ std::vector<Recipe> resize_steps() {
             {"--antialias", "", "Widen the filter when shrinking"},
             {"--align-corners", "", "Line up the centres of the corner pixels"},
             {"--like", "opencv|pillow|pytorch", "Follow that library's rules"}},
-           read_resize}};
+           read_resize},
+          {"letterbox",
+           "Resize to fit, in proportion, and fill the rest",
+           {{"--size", "WxH", "The result's size", Option::Required},
+            {"--value", "V", "The background. Default: 0"}},
+           read_letterbox}};
 }
 
 }  // namespace image

@@ -1,5 +1,6 @@
-// The steps that read a pixel's neighbours.
+// The steps that weigh a pixel's neighbours.
 #include <algorithm>
+#include <clops/ops/box.hpp>
 #include <clops/ops/gaussian.hpp>
 #include <clops/ops/warp.hpp>
 #include <cmath>
@@ -38,7 +39,7 @@ Step read_gaussian(const Given& given) {
 
 template <class W>
 std::optional<clops::Weights<W>> weights_as(const Given& given) {
-  const auto [width, height] = given.size();
+  const auto [width, height] = given.window();
   const auto values = numbers_in<W>(given.text("--weights"));
   const auto divisor = number_in<W>(given.text("--divisor", "1"));
   const auto finite = [](W weight) { return std::isfinite(weight); };
@@ -57,34 +58,32 @@ Step read_filter(const Given& given) {
   given.refuse("--weights takes finite numbers with commas between, and --divisor a number");
 }
 
+Step read_box(const Given& given) {
+  const clops::Size size = given.window();
+  return step([=](const auto& x, const auto& border) { return clops::box(x, size, border); },
+              given.border("replicate"));
+}
+
 }  // namespace
 
 std::vector<Recipe> spatial_steps() {
-  constexpr Option border{"--border", "replicate|reflect|constant", "Default: replicate"};
-  constexpr Option value{"--value", "V", "The constant border's value. Default: 0"};
   return {
-      {"warp",
-       "Affine or perspective warp",
-       {{"--matrix", "a,b,c,d,e,f[,g,h,i]", "Row by row, output to input", Option::Required},
-        {"--size", "WxH", "Default: the input's"},
-        {"--mode", "nearest|bilinear", "Default: bilinear"},
-        {border.name, border.value, "Default: constant"},
-        value},
+      {"warp", "Affine or perspective warp",
+       with_border(
+           {{"--matrix", "a,b,c,d,e,f[,g,h,i]", "Row by row, output to input", Option::Required},
+            {"--size", "WxH", "Default: the input's"},
+            {"--mode", "nearest|bilinear", "Default: bilinear"}},
+           "constant"),
        read_warp},
-      {"gaussian",
-       "Gaussian blur",
-       {{"--size", "K", "The odd side of the window", Option::Required},
-        {"--sigma", "S", "Default: follows from the size"},
-        border,
-        value},
+      {"gaussian", "Gaussian blur",
+       with_border({{"--size", "K", "The odd side of the window", Option::Required},
+                    {"--sigma", "S", "Default: follows from the size"}}),
        read_gaussian},
-      {"filter",
-       "Correlate with any weights",
-       {{"--size", "WxH", "The odd sides of the window", Option::Required},
-        {"--weights", "a,b,...", "Row by row", Option::Required},
-        {"--divisor", "D", "Default: 1"},
-        border,
-        value},
+      {"box", "The mean of a window", with_border({window_option()}), read_box},
+      {"filter", "Correlate with any weights",
+       with_border({window_option(),
+                    {"--weights", "a,b,...", "Row by row; the sides are odd", Option::Required},
+                    {"--divisor", "D", "Default: 1"}}),
        read_filter},
   };
 }

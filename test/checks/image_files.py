@@ -1,4 +1,4 @@
-"""Small .npy and PNG files, written and read without the code under test."""
+"""Small .npy, PNG and JPEG files, written and read without the code under test."""
 
 import ast
 import struct
@@ -57,8 +57,27 @@ def png_header(file: bytes) -> tuple[int, int, int, int]:
     return width, height, PNG_CHANNELS[colour], depth
 
 
-def oriented(jpeg: bytes, orientation: int, order: str) -> bytes:
-    """The JPEG with an EXIF segment, in either byte order, that holds only an orientation."""
+def exif(orientation: int, order: str) -> bytes:
+    """EXIF data, in either byte order, that hold only an orientation."""
     tiff = struct.pack(f"{order}HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, orientation, 0, 0)
-    segment = b"Exif\0\0" + (b"II" if order == "<" else b"MM") + tiff
-    return jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(segment) + 2) + segment + jpeg[2:]
+    return (b"II" if order == "<" else b"MM") + tiff
+
+
+def segment(marker: int, data: bytes) -> bytes:
+    return struct.pack(">BBH", 0xFF, marker, len(data) + 2) + data
+
+
+def oriented(jpeg: bytes, orientation: int, order: str, before: bytes = b"") -> bytes:
+    return jpeg[:2] + before + segment(0xE1, b"Exif\0\0" + exif(orientation, order)) + jpeg[2:]
+
+
+def progressive_jpeg(grey: int) -> bytes:
+    """A flat block of 8x8, from 192 to 255. One scan gives its high bits, and another the last."""
+    high, low = divmod(grey - 128, 2)
+    steps = segment(0xDB, bytes([0] + [8] * 64))
+    frame = segment(0xC2, struct.pack(">BHH4B", 8, 8, 8, 1, 1, 0x11, 0))
+    # The only code is the bit 0, which announces a value of 6 bits. Ones fill a scan's last byte.
+    codes = segment(0xC4, bytes([0, 1, *[0] * 15, 6]))
+    first = segment(0xDA, bytes([1, 1, 0, 0, 0, 0x01])) + bytes([high << 1 | 1])
+    second = segment(0xDA, bytes([1, 1, 0, 0, 0, 0x10])) + (b"\xff\0" if low else b"\x7f")
+    return b"\xff\xd8" + steps + frame + codes + first + second + b"\xff\xd9"

@@ -13,11 +13,11 @@ foreach group : ['Consumers', 'Readme']
 endforeach
 
 if get_option('examples')
-  foreach group : ['Steps', 'Files', 'Faults']
+  foreach group : ['steps', 'files', 'faults']
     test(
-      'clops-image ' + group.to_lower(),
+      'clops-image ' + group,
       python,
-      args: ['-B', files('test_clops_image.py'), group],
+      args: ['-B', files('test_image_' + group + '.py')],
       env: {'CLOPS_IMAGE': clops_image.full_path()},
       depends: clops_image,
       suite: 'examples',

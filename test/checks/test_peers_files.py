@@ -40,6 +40,7 @@ class Files(Comparison):
         for orientation in range(1, 9):
             exif[need("PIL.ExifTags").Base.Orientation] = orientation
             self.compare(f"orientation {orientation}.jpg", self.cat, "RGB", DECODERS, exif=exif)
+            self.compare(f"orientation {orientation}.png", self.cat, "RGB", 0, exif=exif)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,268 @@
+"""What each step of clops-image computes."""
+
+import math
+import unittest
+
+from image_case import RAMP, ROW, Case
+from image_files import Array, npy, read_npy
+
+
+class Steps(Case):
+    def test_resize(self):
+        self.assert_values(
+            RAMP,
+            {
+                "resize --size 3x1 --mode nearest": [1, 5, 8],
+                "resize --size 4x1 --align-corners": [0, 3, 6, 9],
+                "resize --size 2x1": [2, 7],
+                "resize --size 4x1 --mode area": [1, 3, 6, 8],
+                "resize --size 3x1 --mode nearest --like opencv": [0, 3, 6],
+                "resize --size 4x1 --mode lanczos --align-corners": [0, 3, 6, 9],
+            },
+        )
+
+    def test_resize_of_an_edge(self):
+        self.assert_values(
+            npy("u1", (1, 4), [64, 64, 192, 192]),
+            {
+                "resize --size 2x1 --mode bicubic": [56, 200],
+                "resize --size 2x1 --mode bicubic --like opencv": [52, 204],
+                "resize --size 2x1 --antialias": [82, 174],
+            },
+        )
+
+    def test_resize_keeps_proportions(self):
+        grey = npy("u1", (4, 6), [7] * 24)
+        self.assertEqual(self.array(grey, "resize --size 3x"), ("u1", (2, 3), [7] * 6))
+        self.assertEqual(self.array(grey, "resize --size x6"), ("u1", (6, 9), [7] * 54))
+
+    def test_warp(self):
+        self.assert_values(
+            ROW,
+            {
+                "warp --matrix 1,0,1,0,1,0": [20, 200, 0],
+                "warp --matrix 1,0,0.5,0,1,0 --value 100 --size 4x1": [15, 110, 150, 100],
+                "warp --matrix -1,0,2.2,0,1,0 --mode nearest": [200, 20, 10],
+                "warp --matrix 2,0,2,0,2,0,0,0,2 --border reflect": [20, 200, 20],
+            },
+        )
+
+    def test_gaussian(self):
+        self.assert_values(
+            npy("u1", (1, 3), [0, 0, 160]),
+            {
+                "gaussian --size 3": [0, 40, 120],
+                "gaussian --size 3 --border constant --value 16": [10, 28, 50],
+                "gaussian --size 3 --sigma 1000": [0, 53, 107],
+            },
+        )
+
+    def test_filter(self):
+        self.assert_values(
+            ROW,
+            {
+                "filter --size 3x1 --weights 0,1,1 --divisor 2": [15, 110, 200],
+                "cast --type s16 filter --size 3x1 --weights -1,1,0": [0, 10, 180],
+                "filter --size 1x1 --weights 0.5": [5, 10, 100],
+            },
+        )
+
+    def test_arithmetic_with_a_file(self):
+        self.put("other.npy", npy("u1", (1, 3), [2, 30, 100]))
+        self.assert_values(
+            ROW,
+            {
+                "add --with other.npy": [12, 50, 255],
+                "sub --with other.npy": [8, 0, 100],
+                "mul --with other.npy": [20, 255, 255],
+                "div --with other.npy": [5, 0, 2],
+                "max --with other.npy": [10, 30, 200],
+                "min --with other.npy": [2, 20, 100],
+                "abs-diff --with other.npy": [8, 10, 100],
+                "squared-diff --with other.npy": [64, 100, 255],
+                "pow --with other.npy": [100, 255, 255],
+            },
+        )
+
+    def test_types_promote_and_channels_broadcast(self):
+        self.put("other.npy", npy("i2", (1, 1, 2), [-100, 100]))
+        self.assertEqual(
+            self.array(ROW, "add --with other.npy"),
+            ("i2", (1, 3, 2), [-90, 110, -80, 120, 100, 300]),
+        )
+        self.assertEqual(
+            self.array(npy("u2", (1, 1), [65535]), "add --with other.npy"),
+            ("f4", (1, 1, 2), [65435, 65635]),
+        )
+
+    def test_numbers(self):
+        self.assertEqual(self.array(ROW, "add --value -15"), ("u1", (1, 3), [0, 5, 185]))
+        self.assertEqual(self.array(ROW, "mul --value 1.5"), ("f4", (1, 3), [15, 30, 300]))
+
+    def test_steps_repeat_in_order_and_keep_their_own_options(self):
+        self.put("other.npy", ROW)
+        self.assert_values(
+            ROW,
+            {
+                "add --value 1 mul --value 2 add --with other.npy add --value 3": [35, 65, 255],
+                "resize --size 6x1 --mode nearest resize --size 2x1": [10, 200],
+                "resize --size 1x1 --align-corners resize --size 3x1 max --value 5": [10, 10, 10],
+                "warp --matrix 1,0,1,0,1,0 --value 9 warp --matrix 1,0,1,0,1,0": [200, 9, 0],
+            },
+        )
+
+    def test_a_chain_is_one_kernel_and_compiles_in_silence(self):
+        self.env["POCL_CACHE_DIR"] = str(self.folder / "cold-cache")
+        self.put("in", RAMP)
+        steps = ["resize", "--size", "2x1", "sub", "--value", "1", "div", "--value", "2.0"]
+        result = self.call("in", "out.npy", *steps, "--time")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        self.assertRegex(result.stdout, r"device: .+\ncompile: \d+ ms\nkernels: .* in 1 launch\n")
+        self.assertEqual(read_npy((self.folder / "out.npy").read_bytes()).values, [0.5, 3])
+
+
+class Neighbourhoods(Case):
+    def test_box(self):
+        self.assert_values(
+            ROW,
+            {
+                "box --size 3": [13, 77, 140],
+                "box --size 2x1 --border constant --value 50": [30, 15, 110],
+            },
+        )
+
+    def test_morphology_and_median(self):
+        self.assert_values(
+            npy("u1", (3, 3), [9, 2, 7, 4, 5, 6, 3, 8, 1]),
+            {
+                "erode --size 3": [2, 2, 2, 2, 1, 1, 3, 1, 1],
+                "dilate --size 3 --shape cross": [9, 9, 7, 9, 8, 7, 8, 8, 8],
+                "median --size 3x1 --border reflect": [2, 7, 2, 5, 5, 5, 8, 3, 8],
+            },
+        )
+        dot = npy("u1", (5, 5), [0] * 12 + [1] + [0] * 12)
+        disc = [0, 0, 1, 0, 0, *[1] * 15, 0, 0, 1, 0, 0]
+        self.assert_values(dot, {"dilate --size 5 --shape ellipse": disc})
+
+    def test_gradients(self):
+        slope = npy("u1", (2, 2), [4, 7, 0, 3])
+        for steps, dtype, value in (
+            ("sobel --gradient x", "i2", 3 * 4),
+            ("sobel --gradient y --size 5", "i2", -4 * 3 * 16),
+            ("sobel", "f4", 5 * 4),
+            ("cast --type u16 scharr --gradient y", "f4", -4 * 16),
+        ):
+            with self.subTest(steps):
+                self.assert_near(self.array(slope, steps), Array(dtype, (2, 2), [value] * 4))
+
+    def test_a_magnitude_does_not_saturate(self):
+        edge = self.array(npy("u1", (1, 2), [0, 255]), "sobel --size 7")
+        self.assert_near(edge, Array("f4", (1, 2), [255 * 10 * 64] * 2))
+
+    def test_fast(self):
+        def row(*dots):
+            """Seven rows, of which only the middle one is far enough from the edges to score."""
+            return Array("u1", (7, 11), [0] * 36 + list(dots) + [0] * 36)
+
+        dots = row(90, 50, 0, 70, 70)
+        red = npy("u1", (7, 11, 3), [part for dot in dots.values for part in (dot, 0, 0)])
+        self.assertEqual(self.array(npy(*dots), "fast --threshold 20"), row(89, 0, 0, 0, 0))
+        self.assertEqual(
+            self.array(red, "fast --threshold 20 --no-suppression"), row(26, 0, 0, 20, 20)
+        )
+
+
+class Movement(Case):
+    def test_moves(self):
+        for steps, (shape, values) in {
+            "crop --size 2x1 --at 1,1": ((1, 2), [5, 6]),
+            "flip": ((2, 3), [3, 2, 1, 6, 5, 4]),
+            "flip --direction vertical flip": ((2, 3), [6, 5, 4, 3, 2, 1]),
+            "transpose": ((3, 2), [1, 4, 2, 5, 3, 6]),
+            "transpose transpose": ((2, 3), [1, 2, 3, 4, 5, 6]),
+            "crop --size 1x1 pad --margins 1 --value 9": ((3, 3), [9, 9, 9, 9, 1, 9, 9, 9, 9]),
+            "pad --margins 1,0,0,1 --border reflect": (
+                (3, 4),
+                [2, 1, 2, 3, 5, 4, 5, 6, 2, 1, 2, 3],
+            ),
+        }.items():
+            with self.subTest(steps):
+                moved = self.array(npy("u1", (2, 3), [1, 2, 3, 4, 5, 6]), steps)
+                self.assertEqual(moved, ("u1", shape, values))
+
+    def test_blocks(self):
+        flat = Array("u2", (2, 4), list(range(8)))
+        deep = Array("u2", (1, 2, 4), [0, 1, 4, 5, 2, 3, 6, 7])
+        self.assertEqual(self.array(npy(*flat), "space-to-depth --size 2"), deep)
+        self.assertEqual(self.array(npy(*deep), "depth-to-space --size 2"), flat)
+
+    def test_letterbox(self):
+        boxed = self.array(npy("u1", (2, 4), [0, 2, 4, 6] * 2), "letterbox --size 2x3 --value 114")
+        self.assertEqual(boxed, ("u1", (3, 2), [114, 114, 1, 5, 114, 114]))
+
+
+class Colours(Case):
+    def test_colour(self):
+        rgb = npy("u1", (1, 1, 3), [200, 100, 50])
+        self.assertEqual(self.array(rgb, "colour --to grey"), ("u1", (1, 1), [124]))
+        self.assert_values(
+            rgb,
+            {
+                "colour --to bgra": [50, 100, 200, 255],
+                "colour --from bgr --to grey": [96],
+                "channel --index 1": [100],
+            },
+        )
+        self.assert_values(npy("u2", (1, 1, 2), [300, 7]), {"colour --to rgba": [300, 300, 300, 7]})
+
+    def test_yuv_both_ways(self):
+        """Two blocks, of red and of blue, with the values that the standards give them."""
+        rgb = Array("u1", (2, 4, 3), ([255, 0, 0] * 2 + [0, 0, 255] * 2) * 2)
+        for options, shape, values in (
+            ("nv12", (3, 4), [81, 81, 41, 41] * 2 + [90, 240, 240, 110]),
+            ("nv21 --standard 709", (3, 4), [63, 63, 32, 32] * 2 + [240, 102, 118, 240]),
+            ("i420 --full-range", (3, 4), [76, 76, 29, 29] * 2 + [85, 255, 255, 107]),
+            ("yuyv", (2, 4, 2), [81, 90, 81, 240, 41, 240, 41, 110] * 2),
+            ("uyvy", (2, 4, 2), [90, 81, 240, 81, 240, 41, 110, 41] * 2),
+        ):
+            with self.subTest(options):
+                frame = Array("u1", shape, values)
+                self.assertEqual(self.array(npy(*rgb), f"to-yuv --format {options}"), frame)
+                # Y, U and V were rounded.
+                self.assert_near(self.array(npy(*frame), f"from-yuv --format {options}"), rgb, 1)
+
+    def test_yuv_within_a_chain(self):
+        steps = (
+            "add --value 5 to-yuv --format nv12 --full-range from-yuv --format nv12 --full-range"
+        )
+        self.assert_values(
+            npy("u1", (2, 2), [0, 1, 2, 3]), {f"{steps} channel --index 0": [5, 6, 7, 8]}
+        )
+
+
+class Functions(Case):
+    def test_apply(self):
+        values = [-2.25, 0.75, 4]
+        for name, function in {
+            "relu": lambda x: max(x, 0),
+            "leaky-relu": lambda x: max(x, x / 100),
+            "gelu": lambda x: x * (1 + math.erf(x / math.sqrt(2))) / 2,
+            "abs apply --function sqrt": lambda x: math.sqrt(abs(x)),
+        }.items():
+            with self.subTest(name):
+                result = self.array(npy("f4", (1, 3), values), f"apply --function {name}")
+                self.assert_near(result, Array("f4", (1, 3), [function(x) for x in values]))
+
+    def test_normalize(self):
+        result = self.array(
+            npy("u1", (1, 1, 3), [10, 20, 200]), "normalize --mean 20,10,0 --deviation 4,2,8"
+        )
+        self.assertEqual(result, ("f4", (1, 1, 3), [-2.5, 5, 25]))
+
+    def test_threshold(self):
+        self.assertEqual(self.array(ROW, "threshold --level 20"), ("u1", (1, 3), [0, 0, 255]))
+        self.assert_values(ROW, {"threshold --level 19.5 --above 1 --below 7": [7, 1, 1]})
+
+
+if __name__ == "__main__":
+    unittest.main()
