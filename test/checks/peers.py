@@ -12,6 +12,13 @@ from pathlib import Path
 
 PROGRAM = Path(os.environ["CLOPS_IMAGE"]).resolve()
 
+# The bounds, by their cause.
+EXACT = 0
+# Weights in fixed point, or another rule for ties, can tip a rounding.
+ONE_ROUNDING = 1
+# Sums of floats in another order: a few dozen roundings of values up to 255.
+FLOAT_SUMS = 255 * 32 * 2**-24
+
 
 def need(module):
     try:
@@ -25,6 +32,15 @@ def need(module):
 def photo(name):
     """One of the photographs in scikit-image's package: grey or RGB bytes."""
     return getattr(need("skimage.data"), name)()
+
+
+def photos():
+    """Three RGB photographs in one image, which needs fewer kernels than three shapes would.
+
+    It is 450x1210. So a row is no whole number of vectors, and a plane of I420 ends within a row.
+    """
+    parts = [photo(name)[:, :450] for name in ("astronaut", "coffee", "chelsea")]
+    return need("numpy").vstack(parts)[:1210]
 
 
 class Comparison(unittest.TestCase):
@@ -55,3 +71,9 @@ class Comparison(unittest.TestCase):
         share = 100 * differing / count
         print(f"{title:<56} {largest:<8.2g} bound {bound:<8.2g} {share:6.2f}% differ", flush=True)
         self.assertLessEqual(largest, bound)
+
+    def assert_step(self, steps, image, theirs, bound=EXACT):
+        """The same, for the steps and another library's function on one image."""
+        with self.subTest(steps):
+            pair = self.clops(image, steps), theirs(image)
+            self.assert_agree(f"{steps[:46]}, {image.dtype}", [pair], bound)

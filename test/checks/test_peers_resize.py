@@ -2,7 +2,7 @@
 
 import unittest
 
-from peers import Comparison, need, photo
+from peers import EXACT, FLOAT_SUMS, ONE_ROUNDING, Comparison, need, photo
 
 # Enlarging; shrinking by an odd ratio, a whole one and a large one; and each axis its own way.
 CASES = [
@@ -14,14 +14,8 @@ CASES = [
     ("chelsea", (246, 410)),
 ]
 
-# The bounds, by their cause.
-EXACT = 0
-# Weights in fixed point, or another rule for ties, can tip a rounding.
-ONE_ROUNDING = 1
-# So they can in the first of two passes, whose errors the second weighs by under 2 in all.
+# A rounding can tip in the first of two passes, whose errors the second weighs by under 2 in all.
 TWO_ROUNDINGS = 2
-# Sums of floats in another order: a few dozen roundings of values up to 255.
-FLOAT_SUMS = 255 * 32 * 2**-24
 # A position under 1024 in f32 is up to 2^-14 pixel off on each axis, on a slope of up to 255.
 FLOAT_POSITIONS = 255 * 2 * 2**-14
 
@@ -54,6 +48,23 @@ class Resize(Comparison):
                 ("area", cv2.INTER_AREA, ONE_ROUNDING, FLOAT_SUMS),
             ],
         )
+
+    def test_letterbox(self):
+        cv2 = need("cv2")
+        pairs = []
+        for name, (width, height) in (("chelsea", (640, 640)), ("chelsea", (416, 171))):
+            image = photo(name)
+            scale = min(width / image.shape[1], height / image.shape[0])
+            inner = [int(side * scale + 0.5) for side in image.shape[1::-1]]
+            x, y = width - inner[0], height - inner[1]
+            margins = y // 2, y - y // 2, x // 2, x - x // 2
+            theirs = cv2.copyMakeBorder(
+                cv2.resize(image, inner), *margins, cv2.BORDER_CONSTANT, value=[114] * 3
+            )
+            pairs.append(
+                (self.clops(image, f"letterbox --size {width}x{height} --value 114"), theirs)
+            )
+        self.assert_agree("opencv letterbox", pairs, ONE_ROUNDING)
 
     def test_pillow(self):
         pil = need("PIL.Image")
