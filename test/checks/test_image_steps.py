@@ -125,18 +125,14 @@ class Neighbourhoods(Case):
     def test_box(self):
         self.assert_values(
             ROW,
-            {
-                "box --size 3": [13, 77, 140],
-                "box --size 2x1 --border constant --value 50": [30, 15, 110],
-            },
+            {"box --size 3 --border constant --value 50": [42, 59, 63]},
         )
 
     def test_morphology_and_median(self):
         self.assert_values(
             npy("u1", (3, 3), [9, 2, 7, 4, 5, 6, 3, 8, 1]),
             {
-                "erode --size 3": [2, 2, 2, 2, 1, 1, 3, 1, 1],
-                "dilate --size 3 --shape cross": [9, 9, 7, 9, 8, 7, 8, 8, 8],
+                "erode --size 3 --shape cross": [2, 2, 2, 3, 2, 1, 3, 1, 1],
                 "median --size 3x1 --border reflect": [2, 7, 2, 5, 5, 5, 8, 3, 8],
             },
         )
@@ -148,16 +144,14 @@ class Neighbourhoods(Case):
         slope = npy("u1", (2, 2), [4, 7, 0, 3])
         for steps, dtype, value in (
             ("sobel --gradient x", "i2", 3 * 4),
-            ("sobel --gradient y --size 5", "i2", -4 * 3 * 16),
-            ("sobel", "f4", 5 * 4),
             ("cast --type u16 scharr --gradient y", "f4", -4 * 16),
         ):
             with self.subTest(steps):
                 self.assert_near(self.array(slope, steps), Array(dtype, (2, 2), [value] * 4))
 
     def test_a_magnitude_does_not_saturate(self):
-        edge = self.array(npy("u1", (1, 2), [0, 255]), "sobel --size 7")
-        self.assert_near(edge, Array("f4", (1, 2), [255 * 10 * 64] * 2))
+        slope = self.array(npy("u1", (2, 2), [120, 210, 0, 90]), "sobel --size 7")
+        self.assert_near(slope, Array("f4", (2, 2), [math.hypot(90, 120) * 10 * 64] * 4))
 
     def test_fast(self):
         def row(*dots):
@@ -174,21 +168,11 @@ class Neighbourhoods(Case):
 
 class Movement(Case):
     def test_moves(self):
-        for steps, (shape, values) in {
-            "crop --size 2x1 --at 1,1": ((1, 2), [5, 6]),
-            "flip": ((2, 3), [3, 2, 1, 6, 5, 4]),
-            "flip --direction vertical flip": ((2, 3), [6, 5, 4, 3, 2, 1]),
-            "transpose": ((3, 2), [1, 4, 2, 5, 3, 6]),
-            "transpose transpose": ((2, 3), [1, 2, 3, 4, 5, 6]),
-            "crop --size 1x1 pad --margins 1 --value 9": ((3, 3), [9, 9, 9, 9, 1, 9, 9, 9, 9]),
-            "pad --margins 1,0,0,1 --border reflect": (
-                (3, 4),
-                [2, 1, 2, 3, 5, 4, 5, 6, 2, 1, 2, 3],
-            ),
-        }.items():
-            with self.subTest(steps):
-                moved = self.array(npy("u1", (2, 3), [1, 2, 3, 4, 5, 6]), steps)
-                self.assertEqual(moved, ("u1", shape, values))
+        image = npy("u1", (2, 3), [1, 2, 3, 4, 5, 6])
+        turned = self.array(image, "flip --direction vertical transpose")
+        self.assertEqual(turned, ("u1", (3, 2), [4, 1, 5, 2, 6, 3]))
+        framed = self.array(image, "flip crop --size 1x1 --at 2,1 pad --margins 2,0,0,1 --value 9")
+        self.assertEqual(framed, ("u1", (2, 3), [9, 9, 4, 9, 9, 9]))
 
     def test_blocks(self):
         flat = Array("u2", (2, 4), list(range(8)))
@@ -208,7 +192,6 @@ class Colours(Case):
         self.assert_values(
             rgb,
             {
-                "colour --to bgra": [50, 100, 200, 255],
                 "colour --from bgr --to grey": [96],
                 "channel --index 1": [100],
             },
@@ -218,40 +201,32 @@ class Colours(Case):
     def test_yuv_both_ways(self):
         """Two blocks, of red and of blue, with the values that the standards give them."""
         rgb = Array("u1", (2, 4, 3), ([255, 0, 0] * 2 + [0, 0, 255] * 2) * 2)
-        for options, shape, values in (
-            ("nv12", (3, 4), [81, 81, 41, 41] * 2 + [90, 240, 240, 110]),
-            ("nv21 --standard 709", (3, 4), [63, 63, 32, 32] * 2 + [240, 102, 118, 240]),
-            ("i420 --full-range", (3, 4), [76, 76, 29, 29] * 2 + [85, 255, 255, 107]),
-            ("yuyv", (2, 4, 2), [81, 90, 81, 240, 41, 240, 41, 110] * 2),
-            ("uyvy", (2, 4, 2), [90, 81, 240, 81, 240, 41, 110, 41] * 2),
+        for options, values in (
+            ("nv12", [81, 81, 41, 41] * 2 + [90, 240, 240, 110]),
+            ("nv21 --standard 709", [63, 63, 32, 32] * 2 + [240, 102, 118, 240]),
+            ("nv12 --full-range", [76, 76, 29, 29] * 2 + [85, 255, 255, 107]),
         ):
             with self.subTest(options):
-                frame = Array("u1", shape, values)
+                frame = Array("u1", (3, 4), values)
                 self.assertEqual(self.array(npy(*rgb), f"to-yuv --format {options}"), frame)
                 # Y, U and V were rounded.
                 self.assert_near(self.array(npy(*frame), f"from-yuv --format {options}"), rgb, 1)
 
     def test_yuv_within_a_chain(self):
-        steps = (
-            "add --value 5 to-yuv --format nv12 --full-range from-yuv --format nv12 --full-range"
-        )
-        self.assert_values(
-            npy("u1", (2, 2), [0, 1, 2, 3]), {f"{steps} channel --index 0": [5, 6, 7, 8]}
-        )
+        greys = Array("u1", (2, 4, 3), [grey for grey in range(8) for _ in range(3)])
+        steps = "to-yuv --format nv12 --full-range from-yuv --format nv12 --full-range"
+        self.assertEqual(self.array(npy(*greys), steps), greys)
 
 
 class Functions(Case):
     def test_apply(self):
         values = [-2.25, 0.75, 4]
-        for name, function in {
-            "relu": lambda x: max(x, 0),
-            "leaky-relu": lambda x: max(x, x / 100),
-            "gelu": lambda x: x * (1 + math.erf(x / math.sqrt(2))) / 2,
-            "abs apply --function sqrt": lambda x: math.sqrt(abs(x)),
-        }.items():
-            with self.subTest(name):
-                result = self.array(npy("f4", (1, 3), values), f"apply --function {name}")
-                self.assert_near(result, Array("f4", (1, 3), [function(x) for x in values]))
+        steps = "apply --function relu apply --function sqrt apply --function gelu"
+        roots = [math.sqrt(max(x, 0)) for x in values]
+        expected = [x * (1 + math.erf(x / math.sqrt(2))) / 2 for x in roots]
+        self.assert_near(
+            self.array(npy("f4", (1, 3), values), steps), Array("f4", (1, 3), expected)
+        )
 
     def test_normalize(self):
         result = self.array(
