@@ -16,6 +16,8 @@ R"CL(
 // The greater and the lesser of two vectors, or NaN if either is NaN.
 #define MAXIMUM(a, b) ((a) > (b) || (a) != (a) ? (a) : (b))
 #define MINIMUM(a, b) ((a) < (b) || (a) != (a) ? (a) : (b))
+#define AT_LEAST(v, low) ((v) < SPLAT(T, low) ? SPLAT(T, low) : (v))
+#define AT_MOST(v, high) ((v) > SPLAT(T, high) ? SPLAT(T, high) : (v))
 #ifdef __cplusplus
 )CL"
 #endif

@@ -6,7 +6,7 @@ namespace {
 using enum On;
 
 // The bounds follow from those of OpenCL 1.2, where an ulp is up to 2 roundings: 3 ulp for exp and
-// expm1, 2 for log1p, 2.5 for a division, 5 for tanh and 16 for erfc.
+// expm1, 2 for log1p, 2.5 for a division and 5 for tanh.
 template <class T>
 std::vector<Function<T>> activations() {
   return {
@@ -100,6 +100,31 @@ TEST_CASE("quantized activations are within a step", "[activation]") {
     if (!full_run()) continue;
     for (const Function<f32>& function : all)
       check(function.apply(dequantize(x.tensor)), function.exact);
+  }
+}
+
+TEST_CASE("a costly function of bytes is a table inside its kernel", "[activation][oclgrind]") {
+  const Kind<s8, NHWC, Asymmetric> in{{0.07F, 3}};
+  for (Rig& rig : rigs(Both)) {
+    const auto [x, values] = rig.input(in, {2, 9, 37, 3});
+    const auto out = rig.output(Kind<f16, NHWC>{}, values.shape);
+    const Plan plan = prepare(out, gelu(x) * x, Extents::Arguments);
+    CHECK(plan.kernels() == 1);
+    CHECK(plan.source().find("tabulate") != std::string::npos);
+    plan.run();
+    expect_values(out, reference::map(values, [](Value v) {
+                    const Value real = static_cast<f32>(v);
+                    return reference::within(reference::gelu(real) * real, 41);
+                  }));
+  }
+  for (Rig& rig : rigs(Gpu)) {
+    // The table follows a filter, and a concatenation, and its output is its input.
+    const auto [x, values] = rig.input(pixels, {2, 9, 37, 3});
+    const auto root = [](Value v) { return std::sqrt(v) * 16; };
+    const Ranges blur = reference::filter(values, reference::gaussian3(), {}, 0);
+    const Array once = reference::map(reference::settled(blur, pixels.format()), root);
+    x.assign(sqrt(concatenate(split(gaussian<3>(x), 0, 2), 0)) * 16);
+    expect_values(x, exactly(once), within_a_step);
   }
 }
 

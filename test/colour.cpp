@@ -114,6 +114,16 @@ TEST_CASE("a frame may be written from itself", "[colour][sanitize]") {
   frames.expect({{1, 4, 32, 3}, {decoded.begin(), decoded.end()}});
 }
 
+TEST_CASE("an empty frame launches nothing", "[colour][sanitize]") {
+  const Context& context = shared_context();
+  const YuvFrame frame(context, {NV12}, {4, 0});
+  const Tensor<u8, NHWC> rgb(context, {1, 0, 4, 3});
+  const Counters before = context.counters();
+  assign(frame, rgb);
+  rgb.assign(to_rgb(frame));
+  CHECK(context.counters() == before);
+}
+
 TEST_CASE("RGB, BGR, alpha and grey", "[colour]") {
   const auto check = [](const Trial& trial, const auto& kind, PixelFormat from, PixelFormat to,
                         Value opaque) {

@@ -77,7 +77,6 @@ TEST_CASE("magnitude and phase", "[math]") {
                  reference::zip(x.values, y.values, [](Value a, Value b) {
                    return reference::within(std::hypot(a, b), 8);
                  }));
-      // atan2 may be 6 ulp off, and a turn is rounded and added.
       rig.expect(Kind<f32>{}, phase(x.tensor, y.tensor),
                  reference::zip(x.values, y.values, [](Value a, Value b) {
                    return reference::within(reference::phase(a, b), 14);

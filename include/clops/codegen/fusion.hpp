@@ -128,6 +128,8 @@ class Fusion {
   std::size_t visit_input(const Item& item, std::size_t i) {
     const Node& node = *item.node;
     const Node& input = *node.inputs[i];
+    if (node.kind == Node::Kind::Tabulated && i == 1)
+      return visit(input, same_axes, ++scopes_, Shape{}.padded());
     PerAxis<s64> domain = item.domain;
     if (node.kind == Node::Kind::Pixelwise)
       domain[item.axes[node.channel_axis]] = input.shape.padded()[node.channel_axis];

@@ -22,8 +22,9 @@ namespace detail {
 /// One copy of a stage's text, or a function that joins such copies.
 struct Instance {
   enum class Role : u8 {
-    Load,  // the first five give values to an expression
+    Load,  // the first six give values to an expression
     Pointwise,
+    Tabulated,  // a pointwise stage that first fills local memory
     Pixelwise,
     Spatial,
     Sharing,  // a spatial stage that first fills local memory

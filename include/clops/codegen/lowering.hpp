@@ -45,6 +45,9 @@ inline void open_kernel(Listing& listing, const Target& target, bool long_index)
   listing.constant("LONG_INDEX", long_index);
 }
 
+/// The local memory of a Tabulated node.
+inline s64 table_bytes(const Node& node) { return s64{256} * facts(node.type).size; }
+
 class Lowering {
  public:
   /// The function that joins the items of a scope.
@@ -71,10 +74,10 @@ class Lowering {
     emit_driver(join(fusion.items.size() - 1, tile.lanes, true));
   }
 
-  /// Emits the first input of a spatial item, for reading `lanes` at a time. `aligned` promises
+  /// Emits an input that has a scope of its own, for reading `lanes` at a time. `aligned` promises
   /// that each vector read starts at a multiple of `lanes`.
-  Joined input(const Item& item, int lanes, bool aligned) {
-    return join(item.inputs[0], lanes, aligned);
+  Joined input(const Item& item, int lanes, bool aligned, std::size_t which = 0) {
+    return join(item.inputs[which], lanes, aligned);
   }
 
   /// The same, inside its border.
@@ -141,7 +144,9 @@ class Lowering {
 
   /// The bytes of local memory that stages may still take.
   [[nodiscard]] s64 spare_local() const {
-    return target.local_bytes - staged_bytes_ - listing.shared_bytes;
+    const Node& last = *fusion.items[fusion.output().inputs[0]].node;
+    const s64 to_come = last.kind == Node::Kind::Tabulated ? table_bytes(last) : 0;
+    return target.local_bytes - staged_bytes_ - listing.shared_bytes - to_come;
   }
 
   const Fusion& fusion;

@@ -100,6 +100,7 @@ struct Node : Counted {
     Leaf,       // a view of memory; if it has inputs, the first is an index into it
     Pointwise,  // a function of its inputs' elements
     Pixelwise,  // a function of all the channels of its inputs' pixels
+    Tabulated,  // its second input, a function of bytes, at the value of its first
     Permute,
     Spatial,
     Composite,  // stands for its body, or else its rule is a Procedure

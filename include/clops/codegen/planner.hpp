@@ -4,7 +4,7 @@
 #include <span>
 
 #include "expr.hpp"
-#include "lowering.hpp"
+#include "tabulation.hpp"
 
 namespace clops::detail {
 
@@ -31,11 +31,11 @@ class Planner {
     List<Job> jobs;
     for (Job job : given) {
       if (!job.out->error.empty()) throw Error(job.out->error);
+      if (job.out->context != given[0].out->context)
+        fail("assign: the outputs belong to two different contexts");
       job.out = NodePtr::share(planner.expanded(*job.out));
       if (std::string fault = assignment_fault(*job.out, *job.root); !fault.empty())
         throw Error(fault);
-      if (job.out->context != given[0].out->context)
-        fail("assign: the outputs belong to two different contexts");
       if (has_valid_pixels(job)) jobs.add(std::move(job));
     }
     const std::span<const Job> all = jobs;
@@ -139,7 +139,8 @@ class Planner {
 
   void write(std::span<const Job> jobs, const Rim& rim) {
     for (;;) {
-      const Fusion fusion(jobs, substitutes_);
+      const Job first = Tabulation::of(jobs[0], substitutes_);
+      const Fusion fusion(jobs.size() == 1 ? std::span(&first, 1) : jobs, substitutes_);
       const Item& misfit = fusion.misfit;
       if (fusion.wanted != nullptr) {
         cut(*fusion.wanted);

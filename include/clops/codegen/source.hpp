@@ -1,7 +1,9 @@
 // Writes a listing as OpenCL C.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -160,21 +162,21 @@ typedef struct {
       return write_values(id, "gather(env, at, dx, dy");
     }
     put("typedef struct {\n  char none;\n");
-    write_each(id, Role::Spatial, "  %_State %;\n");
+    write_each(id, {Role::Spatial, Role::Sharing}, "  %_State %;\n");
     put("} SELF(State);\nINLINE void SELF(share)(ENV, At tile) {\n");
-    write_each(id, Role::Sharing, "  %_share(env, tile);\n");
+    write_each(id, {Role::Sharing, Role::Tabulated}, "  %_share(env, tile);\n");
     put("}\nINLINE void SELF(open)(ENV, At at, SELF(State) *state) {\n");
-    write_each(id, Role::Spatial, "  %_open(env, at, &state->%);\n");
+    write_each(id, {Role::Spatial, Role::Sharing}, "  %_open(env, at, &state->%);\n");
     put("}\nINLINE void SELF(flush)(ENV, At tile) {\n");
-    write_each(id, Role::Store, "  %_flush(env, tile);\n");
+    write_each(id, {Role::Store}, "  %_flush(env, tile);\n");
     put("}\nINLINE void SELF(next)(ENV, At at, SELF(State) *state) {\n");
     write_values(id, "run(env, at");
   }
 
-  /// A line for each stage in a role. One that shares is spatial too.
-  CLOPS_COLD void write_each(int join, Role role, const char* line) {
+  /// A line for each stage in one of the roles.
+  CLOPS_COLD void write_each(int join, std::initializer_list<Role> roles, const char* line) {
     for (int id = 0; id < join; ++id) {
-      if (at(id).role == role || (role == Role::Spatial && at(id).role == Role::Sharing))
+      if (std::find(roles.begin(), roles.end(), at(id).role) != roles.end())
         put(line, {name_of(id), name_of(id)});
     }
   }
@@ -196,10 +198,11 @@ typedef struct {
             {member.channels, name, channel_of(member.inputs[0]), name, name});
         continue;
       }
-      const bool pointwise = member.role == Role::Pointwise;
+      const bool pointwise = member.role == Role::Pointwise || member.role == Role::Tabulated;
       switch (member.role) {
         case Role::Load: put("  %_%", {name, load}); break;
         case Role::Pointwise:
+        case Role::Tabulated:
           put("  EACH(k, %) %[k] = %_apply(env", {member.channels, name, name});
           break;
         case Role::Pixelwise: put("  %_apply(env", {name}); break;

@@ -159,6 +159,9 @@ inline constexpr Registry registry{std::array{
     detail::embed("compact", "kernels/drivers/compact.cl",
 #include "../../../kernels/drivers/compact.cl"
     ),
+    detail::embed("tabulate", "kernels/stages/tabulate.cl",
+#include "../../../kernels/stages/tabulate.cl"
+    ),
     detail::embed("invert", "kernels/drivers/invert.cl",
 #include "../../../kernels/drivers/invert.cl"
     ),

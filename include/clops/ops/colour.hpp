@@ -69,7 +69,7 @@ NodePtr reformatted(const NodePtr& x, int axis, PixelFormat from, PixelFormat to
   std::array<int, 4> picks{};
   for (std::size_t k = 0; k < kept; ++k)
     picks[k] = source.places[static_cast<std::size_t>(facts(to).places[k])];
-  const NodePtr colours = picked(x, axis, std::span(picks).first(kept));
+  NodePtr colours = picked(x, axis, std::span(picks).first(kept));
   if (kept == facts(to).channels) return colours;
   const C opaque = Floating<T> ? C{1} : std::numeric_limits<C>::max();
   return joined(converted<C, T>(colours), scalar(opaque), axis);
@@ -92,13 +92,12 @@ template <class T, class L, class Q>
 /// Channel k of the result is channel `Channel[k]` of `x`, which has up to 16.
 template <int... Channel, class T, ImageLayout L, class Q>
 [[nodiscard]] Expr<T, L, Q> select_channels(const Expr<T, L, Q>& x) {
-  static_assert(sizeof...(Channel) >= 1 && sizeof...(Channel) <= detail::most_channels &&
-                    ((Channel >= 0) && ...),
+  static_assert(sizeof...(Channel) >= 1 && sizeof...(Channel) <= detail::most_channels && std::min({0, Channel...}) == 0,
                 "clops: select_channels takes 1 to 16 channel numbers");
   return detail::rearranged<L>("select_channels", x, [](const detail::NodePtr& input) {
     const s64 channels = input->shape.padded()[L::axes.c];
-    if (((Channel >= channels) || ...))
-      detail::fail("% has no channel %", {input->shape, std::max({Channel...})});
+    constexpr int highest = std::max({Channel...});
+    if (highest >= channels) detail::fail("% has no channel %", {input->shape, highest});
     if (channels > detail::most_channels)
       detail::fail("% has over 16 channels; use gather", {input->shape});
     return detail::picked(input, L::axes.c, std::array{Channel...});
