@@ -25,6 +25,7 @@ typedef struct {
   int count;        // the lanes that exist
   int ahead;        // how many rows down this column's next load will be, if that is known
   bool whole;       // whether a vector load may be used
+  bool cached;      // whether another load has asked for the memory ahead of this one
 } At;
 
 // A work-group is GROUP_X by GROUP_Y work-items; each does COLUMNS vectors by ROWS rows.

@@ -86,6 +86,7 @@ typedef uint uint1;
 // An int whose low 16 bits are those of the integer nearest to a float below 2^22, ties to even:
 // adding 1.5 * 2^23 leaves that integer in the low bits of the mantissa.
 #define NEAREST_BITS(v) AS(int, (v) + 12582912.0f)
+#define NEAREST_INT(v) (NEAREST_BITS(v) - as_int(12582912.0f))
 
 // The int at or below each float that is within its range. PoCL's floor is several times slower.
 #define FLOOR_INT(v) (TO(int, v) + (TO(float, TO(int, v)) > (v)))

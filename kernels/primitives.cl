@@ -75,6 +75,25 @@ INLINE uchar16 pick_bytes(uchar16 table, uchar16 index) {
 #endif
 }
 
+// Lane i of `result` becomes element place(i) of `count` vectors of T; each place is a constant.
+// A CPU's compiler would move bytes one at a time.
+#define REARRANGE(result, vectors, count, place)                                               \
+  if (!GPU && BITS(T) == 8 && (count) * LANES % 16 == 0) {                                     \
+    union { V(T) given[count]; uchar16 tables[((count) * LANES + 15) / 16]; } all;             \
+    union { V(uchar) lanes; uchar16 whole; V(T) value; } index = {.whole = 0}, picked = index; \
+    EACH(v, count) all.given[v] = vectors[v];                                                  \
+    index.lanes = TO(uchar, BY_LANE(int, place));                                              \
+    EACH(v, (count) * LANES / 16) {                                                            \
+      picked.whole |= pick_bytes(all.tables[v], index.whole - (uchar)(16 * v));                \
+    }                                                                                          \
+    result = picked.value;                                                                     \
+  } else {                                                                                     \
+    const V(int) places = BY_LANE(int, place);                                                 \
+    const T *elements = (const T *)vectors;                                                    \
+    result = BY_LANE(T, PLACED_ELEMENT);                                                       \
+  }
+#define PLACED_ELEMENT(i) elements[places.s##i]
+
 // a * b / 2^15, rounded half up.
 INLINE short16 times_q15(short16 a, short16 b) {
 #if defined(__AVX2__) && defined(__clang__)

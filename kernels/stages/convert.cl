@@ -17,6 +17,11 @@ INLINE V(OUT) SELF(apply)(ENV, V(T) x) {
   return TO(float, x);
 #elif IS_FLOAT(T) && BITS(OUT) <= 16
   if (LOWEST(OUT) < 0) x = x == x ? x : 0.0f;
+  if (!GPU && !TRUNCATE) {
+    // The bits of a larger sum are larger too, and a CPU saturates integers as it narrows them.
+    const V(int) whole = NEAREST_INT(GREATER(x, SPLAT(float, LOWEST(OUT))));
+    return TO(OUT, BETWEEN(whole, SPLAT(int, LOWEST(OUT)), SPLAT(int, HIGHEST(OUT))));
+  }
   x = FLOAT_BETWEEN(x, SPLAT(float, LOWEST(OUT)), SPLAT(float, HIGHEST(OUT)));
   return ROUND_TO(OUT, x);
 #elif IS_FLOAT(T)

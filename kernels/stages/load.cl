@@ -79,10 +79,11 @@ INLINE Bundle(T) SELF(channel)(ENV, global const T *from, int k) {
   const bool backwards = !SPLIT && STRIDE_X < 0;
   from += CHANNEL(k) - NEAR(k) - LEAD - (backwards ? (LANES - 1) * SPREAD : 0);
   if (SPREAD == 1 && !backwards) return SELF(vector)(from, 0);
-  V(T) span[SPREAD];
+  V(T) span[SPREAD], lanes;
   EACH(v, SPREAD) span[v] = AS(T, SELF(vector)(from, v));
-#define PICK(i) ((T *)span)[(backwards ? LANES - 1 - 0x##i : 0x##i) * SPREAD + LEAD + NEAR(k)]
-  return BUNDLE(T, BY_LANE(T, PICK));
+#define PLACE(i) (int)((backwards ? LANES - 1 - 0x##i : 0x##i) * SPREAD + LEAD + NEAR(k))
+  REARRANGE(lanes, span, SPREAD, PLACE)
+  return BUNDLE(T, lanes);
 }
 
 #endif
@@ -94,7 +95,7 @@ INLINE void SELF(run)(ENV, At at, V(T) out[CHANNELS]) {
     EACH(k, CHANNELS) out[k] = (V(T))(from[CHANNEL(k)]);
     return;
   }
-  foresee(from + (at.ahead ? at.ahead * STRIDE_Y : 512 / sizeof(T)));
+  if (!at.cached) foresee(from + (at.ahead ? at.ahead * STRIDE_Y : 512 / sizeof(T)));
   Bundle(T) bundles[CHANNELS];
 #if SPREAD
   if (at.whole) {

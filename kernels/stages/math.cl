@@ -52,7 +52,7 @@ TERMS(exp_rest) = {1.3882521e-3f, 8.366519e-3f, 4.16672e-2f, 1.6666543e-1f, 4.99
 
 // The e and n for which exp(a) is (1 + e) 2^n.
 INLINE V(T) SELF(reduced)(V(T) a, V(int) *n) {
-  *n = NEAREST_BITS(a * M_LOG2E_F) - as_int(12582912.0f);
+  *n = NEAREST_INT(a * M_LOG2E_F);
   const V(T) r = fma(TO(T, *n), SPLAT(T, -LN2_LOW), fma(TO(T, *n), SPLAT(T, -LN2_HIGH), a));
   return fma(r * r, POLYNOMIAL(exp_rest, r), r);
 }

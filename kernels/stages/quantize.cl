@@ -18,7 +18,7 @@ INLINE V(float) SELF(apply)(ENV, V(T) q, V(float) scale) {
 
 // From a real that is already divided by the scale, and is under 2^22.
 INLINE V(T) SELF(apply)(ENV, V(float) steps) {
-  const V(int) q = NEAREST_BITS(steps) + (ZERO_POINT - as_int(12582912.0f));
+  const V(int) q = NEAREST_INT(steps) + ZERO_POINT;
   return TO(T, BETWEEN(q, SPLAT(int, LOWEST(T)), SPLAT(int, HIGHEST(T))));
 }
 

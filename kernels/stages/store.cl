@@ -24,9 +24,12 @@ R"CL(
 // Vector k of the value in memory order, line by line.
 INLINE V(T) SELF(vector)(const V(T) value[CHANNELS], int k) {
 #define PLACE(i) (k % SPREAD * LANES + 0x##i)
-#define ELEMENT(i) \
-  ((const T *)value)[CHANNEL_AT(k / SPREAD, PLACE(i) % SPREAD) * LANES + PLACE(i) / SPREAD]
-  return SPREAD > 1 ? BY_LANE(T, ELEMENT) : value[k];
+#define ELEMENT(i) (int)(CHANNEL_AT(k / SPREAD, PLACE(i) % SPREAD) * LANES + PLACE(i) / SPREAD)
+  V(T) vector = value[k];
+#if SPREAD > 1
+  REARRANGE(vector, value, CHANNELS, ELEMENT)
+#endif
+  return vector;
 }
 
 #endif

@@ -149,6 +149,7 @@ INLINE void SELF(read)(ENV, At at, int first, int y, Lanes taps[CHANNELS][BLOCK]
 #else
   if (IN(holds)(env, x - BEFORE, x + AFTER) && IN(exists)(line)) {
     EACH(i, BLOCK) {
+      at.cached = BLOCKED ? first > 0 || i > 0 : i > 0;
       IN(run)(env, at, x - BEFORE + i * STEP, line, lanes);
       EACH(k, CHANNELS) taps[k][i] = SELF(lanes)(lanes[k]);
     }

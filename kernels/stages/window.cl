@@ -139,11 +139,11 @@ INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
 #else
 
 typedef struct {
-  Sum ready[BATCH][CHANNELS];  // the next `count` output rows
-  int count;
+  Sum sums[BATCH][CHANNELS];
+  int done;  // how many of them were given out
 } SELF(State);
 
-INLINE void SELF(open)(ENV, At at, SELF(State) *state) { state->count = 0; }
+INLINE void SELF(open)(ENV, At at, SELF(State) *state) { state->done = BATCH; }
 
 // Folds in the block that begins at tap `first` of the window's row j. It has a sum of its own, so
 // that it need not wait for the block before.
@@ -158,36 +158,56 @@ INLINE void SELF(take)(ENV, Sum taps[CHANNELS][BLOCK], int first, int j, Sum sum
   }
 }
 
-// If its rows are ALIKE, those that the whole batch covers are folded just once.
-INLINE void SELF(batch)(ENV, At at, Sum sums[BATCH][CHANNELS]) {
-  Sum common[CHANNELS];
-  EACH(k, CHANNELS) common[k] = NOTHING;
-  EACH(r, BATCH) EACH(k, CHANNELS) sums[r][k] = NOTHING;
-  LOOP(j, TAPS_Y + BATCH - 1) {
-    for (int first = TAPS(first)(env); first < TAPS_X; first += BLOCK) {
-      Sum taps[CHANNELS][BLOCK];
-      TAPS(read)(env, at, first, at.y - TAPS_Y / 2 + j, taps);
-      if (ALIKE && j >= BATCH - 1 && j < TAPS_Y) {
-        SELF(take)(env, taps, first, j, common);
-      } else {
-        EACH(r, BATCH) if (j >= r && j - r < TAPS_Y) SELF(take)(env, taps, first, j - r, sums[r]);
-      }
-    }
+// Runs a statement for each block of row j of the first window, with its `taps` and `first` tap.
+#define EACH_BLOCK(j, statement)                                          \
+  for (int first = TAPS(first)(env); first < TAPS_X; first += BLOCK) {    \
+    Sum taps[CHANNELS][BLOCK];                                            \
+    TAPS(read)(env, at, first, at.y - TAPS_Y / 2 + (j), taps);            \
+    statement;                                                            \
   }
-  if (ALIKE) EACH(r, BATCH) EACH(k, CHANNELS) sums[r][k] = FOLD(sums[r][k], common[k]);
+
+#if ALIKE
+
+// The rows are ALIKE, and no fewer than a batch. Each output has those that all have, some that run
+// up from there, and some that run down.
+INLINE void SELF(batch)(ENV, At at, Sum sums[BATCH][CHANNELS]) {
+  Sum sum[CHANNELS];
+#define TAKE_ROW(j) EACH_BLOCK(j, SELF(take)(env, taps, first, 0, sum))
+  EACH(k, CHANNELS) sum[k] = NOTHING;
+  _Pragma("unroll 4") for (int j = BATCH; j < TAPS_Y; ++j) TAKE_ROW(j)
+  REPEAT(r, BATCH) {
+    TAKE_ROW(BATCH - 1 - r)
+    EACH(k, CHANNELS) sums[BATCH - 1 - r][k] = sum[k];
+  }
+  EACH(k, CHANNELS) sum[k] = NOTHING;
+  REPEAT(r, BATCH - 1) {
+    TAKE_ROW(TAPS_Y + r)
+    EACH(k, CHANNELS) sums[r + 1][k] = FOLD(sums[r + 1][k], sum[k]);
+  }
 }
 
+#else
+
+INLINE void SELF(batch)(ENV, At at, Sum sums[BATCH][CHANNELS]) {
+  EACH(r, BATCH) EACH(k, CHANNELS) sums[r][k] = NOTHING;
+  LOOP(j, TAPS_Y + BATCH - 1) EACH_BLOCK(j, {
+    EACH(r, BATCH) if (j >= r && j - r < TAPS_Y) SELF(take)(env, taps, first, j - r, sums[r]);
+  })
+}
+
+#endif
+
 INLINE void SELF(next)(ENV, At at, SELF(State) *state, V(OUT) out[CHANNELS]) {
-  Sum sums[BATCH][CHANNELS];
-  if (BATCH == 1 || state->count == 0) {
+  if (BATCH == 1 || state->done == BATCH) {
+    Sum sums[BATCH][CHANNELS];
     SELF(batch)(env, at, sums);
-    state->count = BATCH;
-  } else {
-    EACH(r, BATCH) EACH(k, CHANNELS) sums[r][k] = state->ready[r][k];
+    EACH(r, BATCH) EACH(k, CHANNELS) state->sums[r][k] = sums[r][k];
+    state->done = 0;
   }
-  --state->count;
-  EACH(r, BATCH) EACH(k, CHANNELS) state->ready[r][k] = sums[r + 1 < BATCH ? r + 1 : r][k];
-  EACH(k, CHANNELS) out[k] = SELF(result)(env, sums[0][k]);
+  // A GPU's registers have no index, so there the sums move up.
+  EACH(k, CHANNELS) out[k] = SELF(result)(env, state->sums[GPU ? 0 : state->done][k]);
+  if (GPU) EACH(r, BATCH - 1) EACH(k, CHANNELS) state->sums[r][k] = state->sums[r + 1][k];
+  ++state->done;
 }
 
 #endif

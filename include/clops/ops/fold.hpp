@@ -48,7 +48,7 @@ class FoldOperation : public WindowOperation {
     Listing& listing = kernel.listing;
     listing.constant("SLIDES", slides_);
     listing.constant("BATCH", batch(kernel.target.gpu, kernel.tile.lanes, listing.channels));
-    listing.constant("ALIKE", uniform_ && !window.mask && window.height > 1);
+    listing.constant("ALIKE", is_alike());
     if (weights_) listing.buffer("TABLE", weights_);
     // Dividing integers by a variable is slow. A divisor of 1 is compiled in, and so is a small
     // box's, which follows from its sides.
@@ -59,9 +59,15 @@ class FoldOperation : public WindowOperation {
   }
 
  private:
+  /// Whether the window is a tall column of equal taps.
+  [[nodiscard]] bool is_alike() const {
+    return uniform_ && !window.mask && window.height > Window::short_side;
+  }
+
   /// How many output rows share one reading of a window that does not slide.
   [[nodiscard]] int batch(bool gpu, int lanes, int channels) const {
     if (slides_ || window.height == 1) return 1;
+    if (is_alike() && !gpu) return Window::short_side + 1;
     const int most = window.width > 1 ? 2 : 8;
     // The sums stay in registers: a GPU can spare 64 words, and a CPU 256 bytes.
     const int room =
