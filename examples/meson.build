@@ -1,4 +1,13 @@
+cli11 = dependency('CLI11', include_type: 'system')
+
 executable('hello', 'hello.cpp', dependencies: clops_dep)
+camera = executable(
+  'camera',
+  'camera.cpp',
+  dependencies: [clops_dep, cli11],
+  # At 3, g++ 12 gives a false warning in CLI11.
+  override_options: ['optimization=2'],
+)
 
 clops_image = executable(
   'clops-image',
@@ -21,7 +30,7 @@ clops_image = executable(
   ),
   dependencies: [
     clops_dep,
-    dependency('CLI11', include_type: 'system'),
+    cli11,
     dependency('libexif', include_type: 'system'),
     dependency('stb', include_type: 'system'),
   ],

@@ -144,6 +144,10 @@ TEST_CASE("transposes", "[movement][oclgrind]") {
   };
   for (Rig& rig : rigs(Both, Dense)) check(rig, bytes, {2, 80, 36}, {0, 2, 1});
   for (Rig& rig : rigs(Gpu, Aligned)) check(rig, Kind<f16>{}, {33, 5, 18}, {2, 1, 0});
+  for (Rig& rig : rigs(Gpu, Dense)) {
+    const auto [x, values] = rig.input(pixels, {2, 20, 36, 3});
+    rig.expect(pixels, transpose(x), exactly(reference::permute(values, {0, 2, 1, 3})));
+  }
   for (Rig& rig : rigs(Both, Odd)) {
     const auto [x, values] = rig.input(pixels, {2, 21, 37, 3});
     rig.expect(pixels, transpose(x), exactly(reference::permute(values, {0, 2, 1, 3})));
@@ -220,6 +224,12 @@ TEST_CASE("stack, unstack and split", "[movement][sanitize]") {
   CHECK(flatten(x, 0).shape() == Shape{1, 120});
   CHECK(flatten(x, -1).shape() == Shape{15, 8});
   CHECK(flatten(x, 3).shape() == Shape{120, 1});
+}
+
+TEST_CASE("a large input that repeats is walked in another order", "[movement]") {
+  Rig rig{.placement = Dense};
+  const auto [x, values] = rig.input(bytes, {1, 1025, 1024});
+  rig.expect(bytes, tile(x, {2, 1, 2}), exactly(reference::tile(values, {2, 1, 2})));
 }
 
 TEST_CASE("quantized parts take the first one's scale", "[movement]") {

@@ -108,19 +108,20 @@ std::vector<std::string> sample_sources(const Context& context) {
   constexpr PerElement<"halve", f32(f32), "return a / 2;"> halve;
   const YuvFrame yuv(context, {}, frame.size());
   const Tensor<s32> order(context, {31});
-  return {prepare(input, letterbox(to_rgb(yuv), input.size())).source(),
-          prepare(blurred, pad(crop(plane, {0, 0, 60, 31}), {.left = 3}) + range<u8>(0, 63)).source(),
-          prepare(blurred, scatter(plane, 2, order, plane)).source(),
-          prepare(turned, where(frame > 9, gelu(frame), halve(sqrt(frame)))).source(),
-          prepare(blurred, sqrt(plane)).source(),
-          prepare(input, resize<Bilinear>(frame, input.size()) * 0.5).source(),
-          prepare(input, resize<Area>(frame, input.size())).source(),
-          prepare(turned, resize<Bicubic>(input, frame.size(), Constant{1})).source(),
-          prepare(blurred, gaussian<3>(plane, Reflect{})).source(),
-          prepare(blurred, median(plane, {3, 3}) - median(plane, {17, 3})).source(),
-          prepare(order, fast_corners(plane, 20, 9).totals).source(),
-          prepare(blurred, erode(plane, {17, 1})).source(),
-          prepare(turned, warp, Extents::Arguments).source()};
+  return {
+      prepare(input, letterbox(to_rgb(yuv), input.size())).source(),
+      prepare(blurred, pad(crop(plane, {0, 0, 60, 31}), {.left = 3}) + range<u8>(0, 63)).source(),
+      prepare(blurred, scatter(plane, 2, order, plane)).source(),
+      prepare(turned, where(frame > 9, gelu(frame), halve(sqrt(frame)))).source(),
+      prepare(blurred, sqrt(plane)).source(),
+      prepare(input, resize<Bilinear>(frame, input.size()) * 0.5).source(),
+      prepare(input, resize<Area>(frame, input.size())).source(),
+      prepare(turned, resize<Bicubic>(input, frame.size(), Constant{1})).source(),
+      prepare(blurred, gaussian<3>(plane, Reflect{})).source(),
+      prepare(blurred, median(plane, {3, 3}) - median(plane, {17, 3})).source(),
+      prepare(order, fast_corners(plane, 20, 9).totals).source(),
+      prepare(blurred, erode(plane, {17, 1})).source(),
+      prepare(turned, warp, Extents::Arguments).source()};
 }
 
 TEST_CASE("plans use every kernel in the registry", "[source][opencl-c]") {

@@ -19,7 +19,7 @@ INLINE void SELF(gather)(ENV, At at, V(int) dx, V(int) dy, V(T) out[CHANNELS]) {
   const V(Index) offset = OFFSETS(at, dx, dy);
   if (at.ahead) foresee(row + offset.s0 + at.ahead * STRIDE_Y);
 #if PIXEL_WORDS
-  // One load brings a whole pixel. Of three bytes, it brings the byte before too, if there is one.
+  // A pixel comes in words. One of three bytes comes with the byte before, if there is one.
   const V(int) early = CHANNELS == 3 ? (int)at.x + dx > 0 : 0;
   const V(Index) start = offset + TO(Index, early);
 #if PIXEL_PAIRS
@@ -29,9 +29,10 @@ INLINE void SELF(gather)(ENV, At at, V(int) dx, V(int) dy, V(T) out[CHANNELS]) {
 #else
   typedef struct { uint value; } Word;
 #endif
-#define PIXEL(i) ((global const Word *)(row + start.s##i))->value
-  const V(uint) pixels = BY_LANE(uint, PIXEL) >> AS(uint, early & 8);
-  EACH(k, CHANNELS) out[k] = TO(T, pixels >> BITS(T) * k);
+#define PIXEL(i) ((global const Word *)(row + start.s##i))[BITS(T) * k / 32].value
+  EACH(k, CHANNELS) {
+    out[k] = TO(T, BY_LANE(uint, PIXEL) >> AS(uint, early & 8) >> BITS(T) * k % 32);
+  }
 #else
   EACH(k, CHANNELS) out[k] = SELF(elements)(env, at, dx, dy, 0, k);
 #endif

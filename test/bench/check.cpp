@@ -30,7 +30,8 @@ struct Probe {
   const std::string& op = job.op;
 
   [[nodiscard]] Value value() const {
-    for (const auto family : {&Probe::pointwise, &Probe::moved, &Probe::sampled, &Probe::windowed, &Probe::camera}) {
+    for (const auto family :
+         {&Probe::pointwise, &Probe::moved, &Probe::sampled, &Probe::windowed, &Probe::camera}) {
       if (const Answer answer = (this->*family)()) return *answer;
     }
     throw std::logic_error("there is no reference for " + op);
@@ -79,7 +80,8 @@ struct Probe {
     if (op == "to_space") return in(n, y / 2, x / 2, (y % 2 * 2 + x % 2) * all / 4 + c);
     if (op == "shuffle") return in(n, y, x, c % 2 * all / 2 + c / 2);
     const s64 place = n / job.batch;
-    if (op == "to_batch") return pixel(2 * x + place % 2 - 2, 2 * y + place / 2 - 2, {Border::Mode::Constant});
+    if (op == "to_batch")
+      return pixel(2 * x + place % 2 - 2, 2 * y + place / 2 - 2, {Border::Mode::Constant});
     return {};
   }
 
@@ -89,7 +91,8 @@ struct Probe {
       return reference::Stretch{in, out, reference::Alignment::Centres}.nearest(i);
     };
     if (op == "nearest")
-      return pixel(nearest(x, job.size.width, job.to.width), nearest(y, job.size.height, job.to.height));
+      return pixel(nearest(x, job.size.width, job.to.width),
+                   nearest(y, job.size.height, job.to.height));
     if (op == "bilinear") return resized({Triangle}, x, y, job.to);
     if (op == "bicubic") return resized({Cubic}, x, y, job.to);
     if (op == "area") return resized({Area}, x, y, job.to);
@@ -107,10 +110,12 @@ struct Probe {
     using reference::outer_product;
     if (op == "gaussian3") return filtered(reference::gaussian3());
     if (op == "gaussian5") return filtered(reference::gaussian5());
-    if (op == "gaussian") return filtered(reference::gaussian(job.side(), 0.15L * job.side() + 0.35L));
+    if (op == "gaussian")
+      return filtered(reference::gaussian(job.side(), 0.15L * job.side() + 0.35L));
     if (op == "box") return filtered(reference::box(job.side(), job.side()));
     if (op == "filter") return filtered({5, 5, {job.values.begin(), job.values.end()}});
-    if (op == "sharpen") return pixel(x, y) + reference::relu(pixel(x, y) - filtered(reference::gaussian5()));
+    if (op == "sharpen")
+      return pixel(x, y) + reference::relu(pixel(x, y) - filtered(reference::gaussian5()));
     if (op == "sobel" && n == 0) return filtered(outer_product({-1, 0, 1}, {1, 2, 1}));
     if (op == "sobel") return filtered(outer_product({1, 2, 1}, {-1, 0, 1}));
     if (op == "erode" || op == "median") {
@@ -142,14 +147,18 @@ struct Probe {
     if (op == "encode") {
       Value sum = 0;
       for (s64 i = 0; i < 4; ++i)
-        sum += bt601.encoded(rgb(x / 2 * 2 + i % 2, (y - job.size.height) * 2 + i / 2))[x % 2 == 0 ? 1 : 2];
+        sum += bt601.encoded(
+            rgb(x / 2 * 2 + i % 2, (y - job.size.height) * 2 + i / 2))[x % 2 == 0 ? 1 : 2];
       return sum / 4;
     }
     if (op == "preprocess") return normalized(resized({}, x, y, job.to));
     if (op == "crop") {
       const auto point = [&](s64 axis, s64 i, s64 side) {
         const double low = box_edge(n, axis);
-        return low + (static_cast<double>(i) + 0.5) * (box_edge(n, axis + 2) - low) / static_cast<double>(side) - 0.5;
+        return low +
+               (static_cast<double>(i) + 0.5) * (box_edge(n, axis + 2) - low) /
+                   static_cast<double>(side) -
+               0.5;
       };
       return normalized(bilinear(point(0, x, job.to.width), point(1, y, job.to.height), {}));
     }
@@ -164,14 +173,18 @@ struct Probe {
     u = border.fold(u, job.size.width);
     v = border.fold(v, job.size.height);
     if (u < 0 || v < 0) return border.value;
-    const auto in = [&](s64 column, s64 row, s64 k = 0) { return inputs[0].at(n % job.batch, row, column, k); };
+    const auto in = [&](s64 column, s64 row, s64 k = 0) {
+      return inputs[0].at(n % job.batch, row, column, k);
+    };
     if (job.type != "nv12") return in(u, v, c);
     const s64 row = job.size.height + v / 2;
-    const reference::Triple rgb = bt601.decoded({in(u, v), in(u / 2 * 2, row), in(u / 2 * 2 + 1, row)});
+    const reference::Triple rgb =
+        bt601.decoded({in(u, v), in(u / 2 * 2, row), in(u / 2 * 2 + 1, row)});
     return reference::clip(rgb[static_cast<std::size_t>(c)], 0, 255);
   }
 
-  /// A square of the input about a pixel. It is all that the references need to see of a large image.
+  /// A square of the input about a pixel. It is all that the references need to see of a large
+  /// image.
   [[nodiscard]] Array around(s64 u, s64 v, s64 side, const Border& border = {}) const {
     return reference::tabulate({1, side, side, 1}, [&](const reference::Indices& i) {
       return pixel(u + i[2] - side / 2, v + i[1] - side / 2, border);
@@ -179,7 +192,8 @@ struct Probe {
   }
 
   [[nodiscard]] Value bilinear(double u, double v, const Border& border) const {
-    const Array near = around(static_cast<s64>(std::floor(u)), static_cast<s64>(std::floor(v)), 3, border);
+    const Array near =
+        around(static_cast<s64>(std::floor(u)), static_cast<s64>(std::floor(v)), 3, border);
     return reference::bilinear({&near, 0, 0, {}}, 1 + u - std::floor(u), 1 + v - std::floor(v)).low;
   }
 
@@ -197,7 +211,8 @@ struct Probe {
 
   [[nodiscard]] Value filtered(const reference::Window& window) const {
     const std::vector<Value> taps = around(x, y, window.width).values;
-    return std::inner_product(taps.begin(), taps.end(), window.weights.begin(), Value{0}) / window.divisor;
+    return std::inner_product(taps.begin(), taps.end(), window.weights.begin(), Value{0}) /
+           window.divisor;
   }
 };
 
@@ -214,7 +229,8 @@ Output output_of(const Job& job, std::size_t inputs) {
   if (job.op == "camera" || job.op == "crop") return {.error = two_bytes + half_step};
   if (job.op == "preprocess" || job.type == "f16") return {.error = half_step};
   if (job.type == "f32" || job.op == "scale" || job.op == "sobel" || job.op == "fast") return {};
-  if (job.type != "q8") return {0, 255, job.op == "perspective" || job.op == "bilinear" ? 1 : 0.501};
+  if (job.type != "q8")
+    return {0, 255, job.op == "perspective" || job.op == "bilinear" ? 1 : 0.501};
   const auto [scale, zero_point] = quantization_of(inputs);
   return {Value{scale} * -zero_point, Value{scale} * (255 - zero_point), 0.501 * scale};
 }

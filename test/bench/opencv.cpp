@@ -37,14 +37,14 @@ std::vector<Blur<M>> blurs(int side) {
   const cv::Mat line = cv::getGaussianKernel(side, 0, CV_32F);
   const cv::Mat square = line * line.t();
   std::vector<Blur<M>> all{[=](const M& in, M& out) {
-            cv::GaussianBlur(in, out, {side, side}, 0, 0, border);
-          },
-          [=](const M& in, M& out) {
-            cv::sepFilter2D(in, out, -1, line, line, {-1, -1}, 0, border);
-          },
-          [=](const M& in, M& out) {
-            cv::filter2D(in, out, -1, square, {-1, -1}, 0, border);
-          }};
+                             cv::GaussianBlur(in, out, {side, side}, 0, 0, border);
+                           },
+                           [=](const M& in, M& out) {
+                             cv::sepFilter2D(in, out, -1, line, line, {-1, -1}, 0, border);
+                           },
+                           [=](const M& in, M& out) {
+                             cv::filter2D(in, out, -1, square, {-1, -1}, 0, border);
+                           }};
   if (side > 5) all.pop_back();
   return all;
 }
@@ -77,8 +77,12 @@ std::map<std::string, Route<M>> plain_routes(const Job& job) {
   const clops::Region shown = clops::letterbox_region(job.size, job.to);
   const bool quantized = job.type == "q8";
   constexpr int warp = cv::INTER_LINEAR | cv::WARP_INVERSE_MAP;
-  const auto resize = [=](int mode) { return [=](Image<M>& m) { cv::resize(m.in, m.out, to, 0, 0, mode); }; };
-  const auto colour = [](int code) { return [=](Image<M>& m) { cv::cvtColor(m.in, m.out, code); }; };
+  const auto resize = [=](int mode) {
+    return [=](Image<M>& m) { cv::resize(m.in, m.out, to, 0, 0, mode); };
+  };
+  const auto colour = [](int code) {
+    return [=](Image<M>& m) { cv::cvtColor(m.in, m.out, code); };
+  };
   // clang-format off
   return {
       {"add", [=](auto& m) { quantized ? cv::addWeighted(m.in, 0.56, m.other, 0.78, -39, m.out) : cv::add(m.in, m.other, m.out); }},
@@ -198,13 +202,14 @@ bool stays_on_device(const clops::Context& context, const Job& job, const Route<
 }
 
 template <class M>
-void time_routes(const Job& job, std::size_t sets, std::size_t inputs, const std::vector<Route<M>>& all,
-                 const std::string& name, Peers& peers) {
+void time_routes(const Job& job, std::size_t sets, std::size_t inputs,
+                 const std::vector<Route<M>>& all, const std::string& name, Peers& peers) {
   if (all.empty()) return;
   const auto batch = static_cast<std::size_t>(job.batch);
   std::vector<Image<M>> images;
   for (std::size_t i = 0; i < sets * batch; ++i) {
-    images.push_back({random_image<M>(job, job.stored()), inputs > 1 ? random_image<M>(job, job.size) : M{},
+    images.push_back({random_image<M>(job, job.stored()),
+                      inputs > 1 ? random_image<M>(job, job.size) : M{},
                       random_image<M>(job, job.to)});
   }
   for (const Route<M>& route : all) {
@@ -227,7 +232,8 @@ std::string start_opencv(const clops::Context& context) {
          " threads, OpenCL on " + cv::ocl::Device::getDefault().name();
 }
 
-Peers time_opencv(const clops::Context& context, const Job& job, std::size_t sets, std::size_t inputs) {
+Peers time_opencv(const clops::Context& context, const Job& job, std::size_t sets,
+                  std::size_t inputs) {
   Peers peers;
   std::vector<Route<cv::UMat>> on_device = routes<cv::UMat>(job);
   std::erase_if(on_device,

@@ -9,6 +9,7 @@ namespace bench {
 std::string start_opencv(const clops::Context& context);
 
 /// OpenCV's best time for a job. "opencv-opencl" is absent if every route falls back to the host.
-Peers time_opencv(const clops::Context& context, const Job& job, std::size_t sets, std::size_t inputs);
+Peers time_opencv(const clops::Context& context, const Job& job, std::size_t sets,
+                  std::size_t inputs);
 
 }  // namespace bench

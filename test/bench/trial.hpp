@@ -29,7 +29,8 @@ clops::Tensor<T, L, Q> images(const clops::Context& context, const clops::Shape&
   clops::View view = clops::View::dense(shape);
   view.strides[1] += padding;
   view.strides[0] = view.strides[1] * shape[1];
-  const clops::Tensor<T, clops::Plain, Q> memory(context, {shape[0] * view.strides[0]}, quantization);
+  const clops::Tensor<T, clops::Plain, Q> memory(context, {shape[0] * view.strides[0]},
+                                                 quantization);
   return memory.template with_view<L>(view);
 }
 
@@ -37,15 +38,16 @@ template <class T, class L, class Q>
 Pixels pixels_of(const clops::Tensor<T, L, Q>& tensor) {
   const auto strides = clops::View::dense(tensor.shape()).strides.padded();
   return {clops::image_shape<clops::NHWC>(tensor.size(), tensor.channels(), tensor.batch()),
-          [strides, elements = tensor.download(), scheme = tensor.quantization()](s64 n, s64 y, s64 x, s64 c) {
-    const s64 index = n * strides[L::axes.n] + y * strides[L::axes.h] + x * strides[L::axes.w] +
-                      c * strides[L::axes.c];
-    const double element = elements[static_cast<std::size_t>(index)];
-    if constexpr (clops::Quantized<Q>)
-      return scheme.scale * (element - scheme.zero_point);
-    else
-      return element;
-  }};
+          [strides, elements = tensor.download(), scheme = tensor.quantization()](s64 n, s64 y,
+                                                                                  s64 x, s64 c) {
+            const s64 index = n * strides[L::axes.n] + y * strides[L::axes.h] +
+                              x * strides[L::axes.w] + c * strides[L::axes.c];
+            const double element = elements[static_cast<std::size_t>(index)];
+            if constexpr (clops::Quantized<Q>)
+              return scheme.scale * (element - scheme.zero_point);
+            else
+              return element;
+          }};
 }
 
 /// A job's random inputs, in the order in which it takes them.
@@ -66,7 +68,8 @@ class Inputs {
   template <class Out = T, class L = clops::NHWC, class OutQ = Q>
   [[nodiscard]] Trial trial(auto build) const {
     const auto x = build(first_);
-    return writing<Out, L, OutQ>(clops::image_shape<L>(x.size(), x.channels(), x.batch()),
+    return writing<Out, L, OutQ>(
+        clops::image_shape<L>(x.size(), x.channels(), x.batch()),
         [=](const Set& set, const auto& out, auto call) { return call(out, build(set)); });
   }
 
@@ -119,7 +122,8 @@ class Inputs {
   }
 
   [[nodiscard]] Set made() const {
-    const clops::Shape shape = clops::image_shape<clops::NHWC>(job_.stored(), job_.channels, job_.batch);
+    const clops::Shape shape =
+        clops::image_shape<clops::NHWC>(job_.stored(), job_.channels, job_.batch);
     Set set;
     for (unsigned i = 0; i < count_; ++i)
       set.push_back(images<T, clops::NHWC>(context_, shape, job_.padding, scheme<Q>(i)));
@@ -133,8 +137,8 @@ class Inputs {
   s64 bytes_ = 0;
 };
 
-/// The share of its rows that a bilinear resize reads: two for each output row, or one if the factor
-/// is whole and odd.
+/// The share of its rows that a bilinear resize reads: two for each output row, or one if the
+/// factor is whole and odd.
 inline double rows_read(s64 from, s64 to) {
   const s64 rows = std::min(from, (from % (2 * to) == to ? 1 : 2) * to);
   return static_cast<double>(rows) / static_cast<double>(from);

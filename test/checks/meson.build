@@ -24,4 +24,13 @@ if get_option('examples')
       timeout: 600,
     )
   endforeach
+  test(
+    'camera',
+    python,
+    args: ['-B', files('test_camera.py')],
+    env: {'CLOPS_CAMERA': camera.full_path()},
+    depends: camera,
+    suite: 'examples',
+    timeout: 600,
+  )
 endif

@@ -72,7 +72,8 @@ inline Ranges fast_scores(const Array& image, Value threshold) {
   return each_pixel(image, {Border::Mode::Undefined}, image.width(), image.height(), pixel);
 }
 
-/// The rows of x, y and score for the `capacity` greatest scores of each image, and how many it has.
+/// The rows of x, y and score for the `capacity` greatest scores of each image, and how many it
+/// has.
 inline std::pair<Array, Array> strongest(const Array& scores, Index capacity) {
   Array rows{{scores.batch(), capacity, 3}, {}};
   Array totals{{scores.batch()}, {}};
@@ -83,7 +84,8 @@ inline std::pair<Array, Array> strongest(const Array& scores, Index capacity) {
       if (score(i) != 0) places.push_back(i);
     }
     totals.values.push_back(places.size());
-    std::stable_sort(places.begin(), places.end(), [&](Index a, Index b) { return score(a) > score(b); });
+    std::stable_sort(places.begin(), places.end(),
+                     [&](Index a, Index b) { return score(a) > score(b); });
     places.resize(std::min(places.size(), count({capacity})));
     std::sort(places.begin(), places.end());
     for (const Index i : places) {

@@ -50,10 +50,11 @@ struct Access {
     return static_cast<int>(std::min<s64>((bits & -bits) * bytes / 4, 4));
   }
 
-  /// Whether each pixel's channels are a number of 2 or 4 bytes, and aligned as one.
+  /// Whether each pixel's narrow channels are aligned words, or an aligned half of one.
   [[nodiscard]] bool has_aligned_pixels() const {
-    return c == 1 && side == channels && channels > 1 && channels != 3 && channels * bytes <= 4 &&
-           (offset_ | rows_ | x) % channels == 0;
+    const int unit = channels * bytes == 2 ? 2 : 4;
+    return c == 1 && (side == channels || d == side) && channels > 1 && bytes < 4 &&
+           (offset_ | rows_ | x | channels) * bytes % unit == 0;
   }
 
   int channels, side;  // side: how many of them lie along c

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <numeric>
 
 #include "fusion.hpp"
 
@@ -49,7 +50,7 @@ class Frame {
   std::array<int, 4> outer{};
   std::size_t outers = 0;
   s64 run = 1, height = 1, step = 1;
-  int fold = 1;                  // if c is y: so many rows are the channels of one
+  int fold = 1;                  // if c or d is y: so many rows are the channels of one
   bool transposes = false;       // an input is contiguous along y, and far from it along x
   const Item* leader = nullptr;  // the spatial operator that chooses the tile
 
@@ -107,13 +108,17 @@ class Frame {
     if (c < 0) choose_channels(axes);
     x = axes.count > 0 ? axes.take(0) : c == max_rank - 1 ? 0 : max_rank - 1;
     if (axes.count > 0) y = axes.take(choose_rows(axes));
+    for (int i = axes.count; i-- > 0;) {
+      if (repeats(axes.list[i])) outer[outers++] = axes.take(i);
+    }
     while (axes.count > 0) outer[outers++] = axes.take(0);
 
-    // Narrow elements are transposed a word at a time.
-    const int per_word = 4 / facts(fusion_.output().node->type).size;
-    if (transposes && c < 0 && per_word > 1 && extents[y] % per_word == 0) {
-      c = y;
-      channels_ = fold = per_word;
+    // Narrow pixels are transposed in whole words.
+    const int rows = 4 / std::gcd(4, channels_ * facts(fusion_.output().node->type).size);
+    if (transposes && rows > 1 && extents[y] % rows == 0 && d < 0 && fusion_.channel_axis < 0 &&
+        channels_ <= few_channels) {
+      (c < 0 ? c : d) = y;
+      channels_ *= fold = rows;
     }
   }
 
@@ -159,7 +164,15 @@ class Frame {
     }
   }
 
-  /// The axis along which an input is contiguous, or else the first that can fill a tile.
+  /// Whether an axis repeats long rows of a large input, which should be read again while cached.
+  [[nodiscard]] bool repeats(int axis) const {
+    return extents[x] >= 1024 && any_tensor([&](const Item& item) {
+             return item.strides[axis] == 0 && reach(*item.node).size() > s64{1} << 20;
+           });
+  }
+
+  /// The axis along which an input is contiguous or repeats, or else the first that can fill a
+  /// tile.
   int choose_rows(const Axes& axes) {
     int best = 0;
     for (int i = 0; i < axes.count; ++i) {
@@ -168,7 +181,8 @@ class Frame {
         return along > 0 && along <= channels_of(item) && std::abs(item.strides[x]) > few_channels;
       });
       if (transposes) return i;
-      if (extents[axes.list[best]] < std::min<s64>(extents[axes.list[i]], 16)) best = i;
+      const bool fills = extents[axes.list[best]] < std::min<s64>(extents[axes.list[i]], 16);
+      if (!repeats(axes.list[best]) && (fills || repeats(axes.list[i]))) best = i;
     }
     return best;
   }

@@ -25,7 +25,8 @@ struct Target {
 struct Workload {
   bool gpu = false;
   int channels = 1;
-  int widest = 1;  // the bytes of the widest element that is streamed to or from memory
+  int widest = 1;   // the bytes of the widest element that is streamed to or from memory
+  int vectors = 0;  // how many are streamed for each position
 };
 
 /// A work-item does `columns` vectors of `lanes` by `rows`, in a group of `group` work-items.
@@ -36,6 +37,7 @@ struct Tile {
   int fewest_rows = 1;  // what `rows` may shrink to, for a small output
   int group = 1;        // 1 on a CPU
   int group_x = 0;      // how many of them lie side by side; 0 fits it to the output
+  int narrowest = 32;   // what that fits to, unless the output is too flat or too narrow
   bool unroll = false;
 
   /// The positions and the rows that a work-group covers.
@@ -49,19 +51,21 @@ constexpr int lanes_of(int element_bytes) { return 16 / element_bytes; }
 inline Tile pointwise_tile(const Workload& work, const Frame& frame) {
   // A narrow, tall tile uses all of each cache line that it gathers from.
   if (frame.transposes && !work.gpu) return {.columns = 4, .rows = 256, .fewest_rows = 16};
-  if (frame.transposes)
-    return {.lanes = lanes_of(work.widest), .group = 256, .group_x = 4, .unroll = true};
   Tile tile = work.gpu ? Tile{.lanes = lanes_of(work.widest), .group = 256, .unroll = true}
                        : Tile{.columns = 2048};
-  // Keep a GPU's neighbouring work-items close in memory.
-  while (work.gpu && tile.lanes * work.widest > 4 && tile.lanes > 2 &&
-         tile.lanes * work.widest * work.channels > 64) {
+  if (frame.transposes) tile.narrowest = work.widest < 4 ? 8 : 4;
+  // Keep a GPU's neighbouring work-items close in memory, and their pixels in few registers.
+  const auto bytes = [&](int vectors) { return tile.lanes * work.widest * vectors; };
+  while (work.gpu && bytes(1) > 4 && tile.lanes > 2 &&
+         (bytes(work.channels) > 64 || (work.channels > 1 && bytes(work.vectors) > 192))) {
     tile.lanes /= 2;
   }
+  if (work.gpu && bytes(work.channels) > 64) tile.group = 128;  // so that its tile can be staged
   if (frame.y >= 0 && frame.run < 64) {
     // Rows this short are mostly tail, unless the lanes divide them.
     const int divisor = 1 << std::countr_zero(static_cast<unsigned>(frame.run));
-    if (divisor >= 4) tile.lanes = std::min(tile.lanes, divisor);
+    if (divisor >= (work.gpu && work.widest > 1 ? 2 : 4))
+      tile.lanes = std::min(tile.lanes, divisor);
   }
   if (!work.gpu) {
     const s64 elements = s64{tile.columns} * tile.lanes;
@@ -77,6 +81,7 @@ inline Tile choose_tile(const Fusion& fusion, const Frame& frame, const Target& 
     if (item.scope != 0 || !streamed) continue;
     work.widest = std::max(work.widest, facts(item.node->type).size);
     work.channels = std::max(work.channels, frame.channels_of(item));
+    work.vectors += frame.channels_of(item);
   }
   const Node* leader = frame.leader != nullptr ? frame.leader->node : nullptr;
   if (leader != nullptr) work.channels = frame.channels_of(*frame.leader);
@@ -91,13 +96,12 @@ inline Tile choose_tile(const Fusion& fusion, const Frame& frame, const Target& 
       tile.rows /= 2;
   }
   if (tile.group_x == 0) {
-    // A row of 32 is enough for whole memory transactions; more only if the output is too flat.
     const auto covering = [&](s64 extent, int share) {
       const s64 items = std::min<s64>(ceil_div(extent, share), tile.group);
       return static_cast<int>(std::bit_ceil(static_cast<unsigned>(items)));
     };
     const int flat = tile.group / covering(frame.height, tile.rows);
-    tile.group_x = std::min(covering(frame.run, tile.lanes), std::max(32, flat));
+    tile.group_x = std::min(covering(frame.run, tile.lanes), std::max(tile.narrowest, flat));
   }
   tile.group_x = std::min(tile.group_x, tile.group);
   return tile;

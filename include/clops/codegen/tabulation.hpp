@@ -83,7 +83,8 @@ class Tabulation {
       if (input) input = on_entries(*input);
     }
     if (is_byte(node)) {
-      copy->stage = node.type == DType::U8 ? &stage_of<TableEntries<u8>> : &stage_of<TableEntries<s8>>;
+      copy->stage =
+          node.type == DType::U8 ? &stage_of<TableEntries<u8>> : &stage_of<TableEntries<s8>>;
       copy->rule = make_ref<Emitter>();
     }
     return copy;

@@ -53,12 +53,12 @@ using Activation = Operation<"activation", Name, Function>;
   return detail::on_reals<detail::Activation<"linear">>(x, slope, offset);
 }
 
-CLOPS_REAL_FUNCTION("math", logistic)      ///< `1 / (1 + exp(-x))`
-CLOPS_REAL_FUNCTION("math", tanh)          ///< the hyperbolic tangent
-CLOPS_REAL_FUNCTION("math", softplus)      ///< `log(1 + exp(x))`
-CLOPS_REAL_FUNCTION("math", swish)         ///< `x logistic(x)`
+CLOPS_REAL_FUNCTION("math", logistic)            ///< `1 / (1 + exp(-x))`
+CLOPS_REAL_FUNCTION("math", tanh)                ///< the hyperbolic tangent
+CLOPS_REAL_FUNCTION("math", softplus)            ///< `log(1 + exp(x))`
+CLOPS_REAL_FUNCTION("math", swish)               ///< `x logistic(x)`
 CLOPS_REAL_FUNCTION("activation", hard_sigmoid)  ///< `clip(x / 6 + 1 / 2, 0, 1)`
 CLOPS_REAL_FUNCTION("activation", hard_swish)    ///< `x hard_sigmoid(x)`
-CLOPS_REAL_FUNCTION("math", gelu)          ///< `x (1 + erf(x / sqrt(2))) / 2`
+CLOPS_REAL_FUNCTION("math", gelu)                ///< `x (1 + erf(x / sqrt(2))) / 2`
 
 }  // namespace clops

@@ -92,7 +92,8 @@ template <class T, class L, class Q>
 /// Channel k of the result is channel `Channel[k]` of `x`, which has up to 16.
 template <int... Channel, class T, ImageLayout L, class Q>
 [[nodiscard]] Expr<T, L, Q> select_channels(const Expr<T, L, Q>& x) {
-  static_assert(sizeof...(Channel) >= 1 && sizeof...(Channel) <= detail::most_channels && std::min({0, Channel...}) == 0,
+  static_assert(sizeof...(Channel) >= 1 && sizeof...(Channel) <= detail::most_channels &&
+                    std::min({0, Channel...}) == 0,
                 "clops: select_channels takes 1 to 16 channel numbers");
   return detail::rearranged<L>("select_channels", x, [](const detail::NodePtr& input) {
     const s64 channels = input->shape.padded()[L::axes.c];

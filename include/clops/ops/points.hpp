@@ -53,7 +53,8 @@ class Compaction : public Procedure {
     const s64 vectors = ceil_div(size.width * size.height, 16);
     const Target& target = planner.target;
     const int group =
-        target.gpu ? static_cast<int>(std::bit_floor(std::min<unsigned>(target.max_group, 256))) : 1;
+        target.gpu ? static_cast<int>(std::bit_floor(std::min<unsigned>(target.max_group, 256)))
+                   : 1;
     const s64 chunks =
         std::min<s64>(ceil_div(vectors, target.gpu ? 512 : 8192), target.gpu ? 1023 : 63);
 
@@ -90,8 +91,8 @@ class Compaction : public Procedure {
 
 }  // namespace detail
 
-/// The pixels that are not 0. If there are over `capacity`, the greatest stay, and of equal ones the
-/// first.
+/// The pixels that are not 0. If there are over `capacity`, the greatest stay, and of equal ones
+/// the first.
 template <class T, class L, class Q>
 [[nodiscard]] PointList list_points(const Expr<T, L, Q>& scores, s64 capacity) {
   using namespace detail;

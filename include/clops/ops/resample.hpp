@@ -44,7 +44,8 @@ class Resampler : public Spatial {
                                                                          : 2);
     // Long columns pay only where their rows share input rows.
     const bool grows = size_.height > size_of(node.inputs[0]->shape, axes).height;
-    return {.lanes = lanes, .rows = !grows ? 2 : work.widest > 2 ? 4 : 16, .group = 128};
+    const int fewest = reads_table ? 4 : 2;  // a box takes longer to open
+    return {.lanes = lanes, .rows = !grows ? fewest : work.widest > 2 ? 4 : 16, .group = 128};
   }
 
   Argument blank;  // the value where the grid has no point

@@ -151,17 +151,15 @@ class WeighOperation : public Spatial {
     if (shrinks(x, y)) {
       if (!work.gpu) return {.columns = one ? 64 : 16};
       const auto rows = static_cast<unsigned>(std::clamp<s64>(8 * s64{x.out} / x.in, 1, 4));
-      return {.lanes = one ? 4 : 2,
-              .rows = static_cast<int>(std::bit_floor(rows)),
-              .group = one ? 128 : 64};
+      return {.lanes = 2, .rows = static_cast<int>(std::bit_floor(rows)), .group = one ? 256 : 64};
     }
     if (!work.gpu && !slides(y)) return {.columns = 64, .rows = 4};
     if (!work.gpu) return {.columns = one ? 32 : 16, .rows = 128, .fewest_rows = 16};
     // The rows and the weights of a column must fit in registers.
     const s64 words = slides(y) ? y.count() * (work.channels + 1) : 2 * work.channels;
-    const int lanes = std::min(lanes_of(work.widest), words <= 4 ? 8 : words <= 16 ? 4 : 2);
+    const int lanes = std::min(lanes_of(work.widest), words <= 8 ? 8 : words <= 16 ? 4 : 2);
     if (!slides(y)) return {.lanes = lanes, .rows = x.changes() ? 4 : 1, .group = 128};
-    return {.lanes = lanes, .rows = y.out > y.in ? 32 : 8, .fewest_rows = 4, .group = 128};
+    return {.lanes = lanes, .rows = y.out > y.in ? 32 : 8, .fewest_rows = 4, .group = 64};
   }
 
   void emit(Lowering& kernel, const Item& item) const override {

@@ -12,8 +12,11 @@ using namespace clops;
 YuvFrame as_nv12(const Tensor<u8, NHWC>& bytes) {
   const auto [width, rows] = bytes.size();
   const s64 pitch = bytes.view().strides[1];
-  const auto plane = [&](s64 row) { return YuvPlane{bytes.buffer(), row * pitch, pitch, rows * pitch}; };
-  return YuvFrame::wrap(bytes.context(), {}, {width, rows / 3 * 2}, {plane(0), plane(rows / 3 * 2)}, bytes.batch());
+  const auto plane = [&](s64 row) {
+    return YuvPlane{bytes.buffer(), row * pitch, pitch, rows * pitch};
+  };
+  return YuvFrame::wrap(bytes.context(), {}, {width, rows / 3 * 2}, {plane(0), plane(rows / 3 * 2)},
+                        bytes.batch());
 }
 
 /// Wraps each tensor once, as a program does with its ring of buffers.
@@ -32,16 +35,23 @@ class Frames {
 
 template <PixelFormat To>
 Trial converting(const Context& context, const Job& job) {
-  return Inputs<u8>(context, job).trial([](const auto& in) { return convert_colour(in[0], PixelFormat::RGB, To); });
+  return Inputs<u8>(context, job).trial([](const auto& in) {
+    return convert_colour(in[0], PixelFormat::RGB, To);
+  });
 }
 
 Trial decoding(const Context& context, const Job& job) {
-  return Inputs<u8>(context, job).trial([frame = Frames()](const auto& in) { return to_rgb(frame(in[0])); });
+  return Inputs<u8>(context, job).trial([frame = Frames()](const auto& in) {
+    return to_rgb(frame(in[0]));
+  });
 }
 
 Trial encoding(const Context& context, const Job& job) {
-  return Inputs<u8>(context, job).writing<u8>({1, job.size.height * 3 / 2, job.size.width, 1},
-      [frame = Frames()](const auto& in, const auto& out, auto call) { return call(frame(out), in[0]); });
+  return Inputs<u8>(context, job)
+      .writing<u8>({1, job.size.height * 3 / 2, job.size.width, 1},
+                   [frame = Frames()](const auto& in, const auto& out, auto call) {
+                     return call(frame(out), in[0]);
+                   });
 }
 
 Trial preprocessing(const Context& context, const Job& job) {

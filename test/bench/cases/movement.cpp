@@ -14,7 +14,7 @@ template <class T>
 Trial moving(const Context& context, const Job& job) {
   const std::string& op = job.op;
   std::vector<s32> rows(static_cast<std::size_t>(job.size.height));
-  for (s64 i = 0; s32& row : rows) row = static_cast<s32>(scrambled(i++, job.size.height));
+  for (s64 i = 0; s32 & row : rows) row = static_cast<s32>(scrambled(i++, job.size.height));
   const auto order = context.upload<s32>(rows, {job.size.height});
   const Inputs<T> inputs(context, job, op == "concatenate" ? 2 : 1);
   return inputs.trial([=](const auto& in) {

@@ -60,7 +60,7 @@ Trial accumulating(const Context& context, const Job& job) {
 
 Trial looking_up(const Context& context, const Job& job) {
   std::vector<u8> entries(256);
-  for (s64 i = 0; u8& entry : entries) entry = static_cast<u8>(scrambled(i++, 256));
+  for (s64 i = 0; u8 & entry : entries) entry = static_cast<u8>(scrambled(i++, 256));
   const auto table = context.upload<u8>(entries, {256});
   return Inputs<u8>(context, job).trial([=](const auto& in) { return look_up(in[0], table); });
 }

@@ -17,7 +17,9 @@ Trial filtering(const Context& context, const Job& job) {
 }
 
 Trial sharpening(const Context& context, const Job& job) {
-  return Inputs<u8>(context, job).trial([](const auto& in) { return in[0] + (in[0] - gaussian<5>(in[0])); });
+  return Inputs<u8>(context, job).trial([](const auto& in) {
+    return in[0] + (in[0] - gaussian<5>(in[0]));
+  });
 }
 
 Trial folding(const Context& context, const Job& job) {
@@ -31,22 +33,24 @@ Trial folding(const Context& context, const Job& job) {
 
 /// The two derivatives are a batch of two.
 Trial differentiating(const Context& context, const Job& job) {
-  return Inputs<u8>(context, job).writing<s16>(
-      image_shape<NHWC>(job.size, 1, 2), [](const auto& in, const auto& out, auto call) {
-        return call(std::initializer_list<Assignment>{{out.slice(0, 0, 1), sobel_x(in[0])},
-                                                      {out.slice(0, 1, 2), sobel_y(in[0])}});
-      });
+  return Inputs<u8>(context, job)
+      .writing<s16>(
+          image_shape<NHWC>(job.size, 1, 2), [](const auto& in, const auto& out, auto call) {
+            return call(std::initializer_list<Assignment>{{out.slice(0, 0, 1), sobel_x(in[0])},
+                                                          {out.slice(0, 1, 2), sobel_y(in[0])}});
+          });
 }
 
 /// The list is an image with a row for each corner. It has room for most of those in noise.
 Trial detecting(const Context& context, const Job& job) {
   const s64 capacity = job.size.width * job.size.height / 12;
   const Tensor<s32> total(context, {1});
-  return Inputs<u8>(context, job).writing<s32>(
-      {1, capacity, 3, 1}, [=](const auto& in, const auto& out, auto call) {
+  return Inputs<u8>(context, job)
+      .writing<s32>({1, capacity, 3, 1}, [=](const auto& in, const auto& out, auto call) {
         const PointList corners = fast_corners(in[0], 20, capacity);
         return call(std::initializer_list<Assignment>{
-            {out.template reshape<Plain>({1, capacity, 3}), corners.points}, {total, corners.totals}});
+            {out.template reshape<Plain>({1, capacity, 3}), corners.points},
+            {total, corners.totals}});
       });
 }
 

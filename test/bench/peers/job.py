@@ -28,6 +28,23 @@ class Job:
     values: list[float]
     sets: int
 
+    @property
+    def stored(self) -> list[int]:
+        """The size of an input's tensor."""
+        return [self.size[0], self.size[1] * 3 // 2 if self.type == "nv12" else self.size[1]]
+
+    @property
+    def side(self) -> int:
+        return int(self.values[0])
+
+    @property
+    def result(self) -> tuple[list[int], int]:
+        """The output's size and channels, for the peers that are given an output."""
+        width, height = self.to
+        sizes = {"transpose": [height, width], "pad": [width + 16, height + 16]}
+        channels = {"grey": 1, "rgba": 4, "decode": 3}
+        return sizes.get(self.op, self.to), channels.get(self.op, self.channels)
+
 
 def time_us(launches: list[Launch], finish: Launch) -> float:
     """The method of timing.hpp."""

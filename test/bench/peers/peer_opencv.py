@@ -1,13 +1,27 @@
 """OpenCV's OpenCL path on the GPU, for a machine that has OpenCV only for Python."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import cv2
 import numpy as np
 from job import Job, Launch, Routes
 
 finish = cv2.ocl.finish
+
+BORDER = cv2.BORDER_REPLICATE | cv2.BORDER_ISOLATED
+MODES = {
+    "nearest": cv2.INTER_NEAREST,
+    "bilinear": cv2.INTER_LINEAR,
+    "bicubic": cv2.INTER_CUBIC,
+    "area": cv2.INTER_AREA,
+}
+COLOURS = {
+    "bgr": cv2.COLOR_RGB2BGR,
+    "grey": cv2.COLOR_RGB2GRAY,
+    "rgba": cv2.COLOR_RGB2RGBA,
+    "decode": cv2.COLOR_YUV2RGB_NV12,
+}
 
 
 def device() -> str:
@@ -17,32 +31,49 @@ def device() -> str:
     return f"OpenCV {cv2.__version__} on {chosen.name()}"
 
 
-def image(job: Job, size: list[int]) -> cv2.UMat:
+@cache
+def noise(shape: tuple[int, ...]) -> np.ndarray:
+    return np.random.default_rng(1).integers(0, 256, shape, np.uint8)
+
+
+def image(job: Job, size: list[int], channels: int = 0) -> cv2.UMat:
     """A batch is one tall image."""
     width, height = size[0], size[1] * job.batch
-    shape = (height, width + job.padding, job.channels)
-    pixels = np.random.default_rng(1).integers(0, 256, shape, np.uint8)
+    pixels = noise((height, width + job.padding, channels or job.channels))
     whole = cv2.UMat(pixels.astype(np.float32) if job.type == "f32" else pixels)
     return cv2.UMat(whole, (0, height), (0, width))
 
 
 def bound(job: Job, function: Callable[..., object]) -> Launch:
     other = [image(job, job.size)] if job.op == "add" else []
-    return partial(function, image(job, job.size), *other, dst=image(job, job.to))
+    return partial(function, image(job, job.stored), *other, dst=image(job, *job.result))
 
 
 def routes(job: Job) -> Routes:
     to = (job.to[0], job.to[1] * job.batch)
     values = np.array(job.values)
     warp = {"dsize": to, "flags": cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP}
-    window = {"ddepth": -1, "borderType": cv2.BORDER_REPLICATE | cv2.BORDER_ISOLATED}
+    window = {"ddepth": -1, "borderType": BORDER}
     ways: list[Callable[..., object]] = []
     if job.op == "add" and job.type != "q8":
         ways = [cv2.add]
-    elif job.op in ("bilinear", "nearest"):
-        mode = cv2.INTER_LINEAR if job.op == "bilinear" else cv2.INTER_NEAREST
-        ways = [partial(cv2.resize, dsize=to, interpolation=mode)]
-    elif job.op.startswith("gaussian"):
+    elif job.op in MODES:
+        ways = [partial(cv2.resize, dsize=to, interpolation=MODES[job.op])]
+    elif job.op in COLOURS:
+        ways = [partial(cv2.cvtColor, code=COLOURS[job.op])]
+    elif job.op == "transpose" and job.type != "f16":
+        ways = [cv2.transpose]
+    elif job.op == "mirror":
+        ways = [partial(cv2.flip, flipCode=1)]
+    elif job.op == "pad":
+        ways = [partial(cv2.copyMakeBorder, top=7, bottom=9, left=7, right=9, borderType=BORDER)]
+    elif job.op == "erode" and job.side < 100:
+        ways = [partial(cv2.erode, kernel=np.ones((job.side, job.side), np.uint8))]
+    elif job.op == "box" and job.side < 100:
+        ways = [partial(cv2.blur, ksize=(job.side, job.side), borderType=BORDER)]
+    elif job.op == "median":
+        ways = [partial(cv2.medianBlur, ksize=job.side)]
+    elif job.op in ("gaussian3", "gaussian5"):
         # GaussianBlur would fall back to the host.
         line = cv2.getGaussianKernel(int(job.op[-1]), 0, cv2.CV_32F)
         ways = [

@@ -5,52 +5,92 @@ from functools import partial
 
 import torch
 from job import DEVIATION, MEAN, Job, Launch, Routes
-from torch.nn.functional import gelu, interpolate
+from torch.nn import functional
 
 finish = torch.cuda.synchronize
+
+TYPES = {"f32": torch.float32, "f16": torch.float16}
 
 
 def device() -> str:
     return f"PyTorch {torch.__version__} on {torch.cuda.get_device_name()}"
 
 
-def images(job: Job, size: list[int]) -> torch.Tensor:
-    """Random NHWC images with the job's padding between rows."""
+def images(job: Job, size: list[int], channels: int = 0) -> torch.Tensor:
+    """Random NHWC images with the job's padding between rows. Floats are from -1 to 1."""
     width, height = size
-    row = width * job.channels
+    row = width * (channels or job.channels)
     rows = torch.randint(
         1, 256, (job.batch, height, row + job.padding), dtype=torch.uint8, device="cuda"
     )
-    rows = rows.float() if job.type == "f32" else rows
-    return rows[..., :row].unflatten(2, (width, job.channels))
+    if job.type in TYPES:
+        rows = (rows / 128 - 1).to(TYPES[job.type])
+    return rows[..., :row].unflatten(2, (width, -1))
+
+
+def planar(x: torch.Tensor) -> torch.Tensor:
+    return x.permute(0, 3, 1, 2)
+
+
+def to_rgb(frames: torch.Tensor) -> torch.Tensor:
+    """From NV12 to planes of floats."""
+    height = frames.shape[1] * 2 // 3
+    y = (frames[:, :height, :, 0].float() - 16) * 1.164
+    chroma = frames[:, height:, :, 0].unflatten(2, (-1, 1, 2)).unsqueeze(2).float() - 128
+    u, v = chroma.expand(-1, -1, 2, -1, 2, -1).reshape(*y.shape, 2).unbind(3)
+    return torch.stack([y + 1.596 * v, y - 0.392 * u - 0.813 * v, y + 2.017 * u], 1).clamp(0, 255)
 
 
 def routes(job: Job) -> Routes:
-    def resized(x: torch.Tensor) -> torch.Tensor:
-        return interpolate(x.permute(0, 3, 1, 2), job.to[::-1], mode="bilinear")
+    def resized(x: torch.Tensor, size: list[int]) -> torch.Tensor:
+        return functional.interpolate(x, size[::-1], mode="bilinear")
 
+    def normalised(x: torch.Tensor) -> torch.Tensor:
+        return ((x - mean) / deviation).half().contiguous()
+
+    def letterboxed(x: torch.Tensor) -> torch.Tensor:
+        margin = (job.to[1] - shown[1]) // 2
+        return functional.pad(resized(x, shown), (0, 0, margin, margin), value=114)
+
+    shown = [job.to[0], job.to[0] * job.size[1] // job.size[0]]
     other = images(job, job.size)
     bias = torch.tensor(job.values, device="cuda")
+    order = torch.randperm(job.size[1], device="cuda")
     mean, deviation = torch.tensor([MEAN, DEVIATION], device="cuda")[..., None, None]
-    functions: dict[tuple[str, str], Callable[..., torch.Tensor]] = {
-        ("add", "f32"): lambda x: x + other,
-        ("bias", "f32"): lambda x: x + bias,
-        ("scale", "u8"): lambda x: x * (1 / 255),
-        ("gelu", "f32"): gelu,
-        ("split", "u8"): lambda x: x.permute(0, 3, 1, 2).contiguous(),
-        ("bilinear", "f32"): resized,
-        ("preprocess", "u8"): lambda x: (
-            ((resized(x.float()) - mean) / deviation).half().contiguous()
-        ),
+    functions: dict[str, Callable[..., torch.Tensor]] = {
+        "scale": lambda x: x * (1 / 255),
+        "split": lambda x: planar(x).contiguous(),
+        "merge": lambda x: x.permute(3, 1, 2, 0).contiguous(),
+        "transpose": lambda x: x.transpose(1, 2).contiguous(),
+        "mirror": lambda x: x.flip(2),
+        "concatenate": lambda x: torch.cat([x, other], 3),
+        "tile": lambda x: x.repeat(1, 2, 2, 1),
+        "gather": lambda x: x.index_select(1, order),
+        "to_depth": lambda x: functional.pixel_unshuffle(planar(x), 2),
+        "to_space": lambda x: functional.pixel_shuffle(planar(x), 2),
+        "shuffle": lambda x: x.unflatten(3, (2, -1)).transpose(3, 4).contiguous(),
+        "preprocess": lambda x: normalised(resized(planar(x).float(), job.to)),
+        "camera": lambda x: normalised(letterboxed(to_rgb(x))),
     }
-    eager = functions.get((job.op, job.type))
-    if eager is None:
+    if job.type in TYPES:
+        functions |= {name: getattr(torch, name) for name in ("tanh", "exp", "log", "sin", "erf")}
+        functions |= {name: getattr(functional, name) for name in ("elu", "softplus", "gelu")}
+        functions |= {
+            "add": lambda x: x + other,
+            "bias": lambda x: x + bias,
+            "logistic": torch.sigmoid,
+            "swish": functional.silu,
+            "magnitude": lambda x: torch.hypot(x, other),
+            "phase": lambda x: torch.atan2(x, other),
+            "bilinear": lambda x: resized(planar(x), job.to),
+        }
+    if job.op not in functions:
         return []
 
     def bound(function: Callable[..., torch.Tensor]) -> Launch:
-        return partial(function, images(job, job.size))
+        return partial(function, images(job, job.stored))
 
-    ways = [eager]
-    if job.op in ("bilinear", "preprocess"):
-        ways.append(torch.compile(eager, dynamic=False))
+    ways = [functions[job.op]]
+    if job.op in ("bilinear", "preprocess", "camera"):
+        ways.append(torch.compile(ways[0], dynamic=False))
     return [partial(bound, way) for way in ways]
