@@ -112,7 +112,7 @@ std::vector<std::string> sample_sources(const Context& context) {
       prepare(input, letterbox(to_rgb(yuv), input.size())).source(),
       prepare(blurred, pad(crop(plane, {0, 0, 60, 31}), {.left = 3}) + range<u8>(0, 63)).source(),
       prepare(blurred, scatter(plane, 2, order, plane)).source(),
-      prepare(turned, where(frame > 9, gelu(frame), halve(sqrt(frame)))).source(),
+      prepare(turned, where(frame > 9, relu(frame), halve(sqrt(frame)))).source(),
       prepare(blurred, sqrt(plane)).source(),
       prepare(input, resize<Bilinear>(frame, input.size()) * 0.5).source(),
       prepare(input, resize<Area>(frame, input.size())).source(),

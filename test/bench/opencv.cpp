@@ -197,6 +197,7 @@ bool stays_on_device(const clops::Context& context, const Job& job, const Route<
     cv::ocl::finish();
     return true;
   } catch (const cv::Exception&) {
+    image.in.u->mapcount = 0;  // it counts the mapping that failed, and would abort on that
     return false;
   }
 }
