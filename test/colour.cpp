@@ -30,8 +30,7 @@ Array grey(const Array& rgb) {
 template <class Check>
 void each_size(const Trial& trial, Check check) {
   sweep(trial, [&](Rig& rig, const Images& images) {
-    const bool ragged = trial.placement == Odd;
-    const Size size{images.size.width * 2, images.size.height / 2 * 2 + (ragged ? 2 : 0)};
+    const Size size{images.size.width * 2, images.size.height / 2 * 2 + 2};
     if (size.width * size.height < 40000) check(rig, size, images.batch);
   });
 }
@@ -192,7 +191,7 @@ TEST_CASE("frames and formats that make no sense", "[colour][sanitize]") {
   CHECK_THROWS_WITH(wrap(I420, {8, 4}, {plane, plane}), "I420 has 3 planes, not 2");
   CHECK_THROWS_WITH(wrap(NV12, {8, 2}, {plane, plane}, 2),
                     CLOPS_CONTAINS("the frame pitch of plane 0 is 0"));
-  CHECK_THROWS_WITH(wrap(NV12, {8, 14}, {plane, plane}), CLOPS_CONTAINS("outside its buffer"));
+  CHECK_THROWS_WITH(wrap(NV12, {8, 14}, {plane, plane}), CLOPS_CONTAINS("NV12, plane 0: "));
 
   const YuvFrame frame(context, {NV12}, {8, 6});
   const std::vector<u8> before(frame.byte_count(), 9);

@@ -255,6 +255,13 @@ TEST_CASE("a large separable window takes two passes", "[filter]") {
   CHECK(passes(separable_filter(x, std::vector(17, 1), {1, 2, 1})) == 2);
 }
 
+TEST_CASE("braced weights keep their fractions", "[filter]") {
+  const Rig rig;
+  const auto [x, values] = rig.given(pixels, reference::constant({1, 3, 5, 1}, 200));
+  const double edge = 0.25;
+  rig.expect(pixels, separable_filter(x, {edge, 0.5, edge}, {1.0}, Reflect{}), exactly(values));
+}
+
 TEST_CASE("derivatives", "[filter]") {
   using reference::outer_product;
   const Kind<s16, NHWC> shorts;

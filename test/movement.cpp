@@ -294,12 +294,13 @@ TEST_CASE("moves that make no sense", "[movement][sanitize]") {
   refused(rig, slice(x, 1, 0, 4), "slice: 0 to 4 in steps of 1 is not a range of axis 1 of 2x3");
   refused(rig, slice(x, 1, 0, 2, 0), "is not a range");
   refused(rig, crop(image, {3, 0, 4, 1}), "crop: 4x1 at 3,0 is not inside an image of 6x5");
-  refused(rig, tile(x, {2}), "tile: the repeats 2 do not suit 2x3");
+  refused(rig, tile(x, {2}), "tile: the repeats are 2 but 2x3 needs a count");
   refused(rig, tile(x, {s64{1} << 54, 1}), "overflows");
   refused(rig, concatenate(0, x, transpose(x)), "concatenate: 2x3 and 3x2 differ on other axes");
   refused(rig, concatenate(std::vector<Expr<u8>>{}, 0), "there is nothing to join");
   refused(rig, stack(3, x, x), "stack: 1x2x3 has no axis 3");
-  refused(rig, pad(x, 0, 2, 0, Reflect{}), "pad: axis 0 of 2x3 cannot have margins of 2 and 0");
+  refused(rig, pad(x, 0, 2, 0, Reflect{}),
+          "are 2 and 0, but this border takes 0 to 1 on axis 0 of 2x3");
   refused(rig, pad(image, {.left = -1}), "pad: the margins are -1, 0, 0 and 0");
   refused(rig, reverse(gaussian<3>(image, Undefined{}), 1), "has an Undefined border");
   CHECK_THROWS_WITH(split(x, 1, 2), "split: 2 does not divide axis 1 of 2x3");

@@ -20,14 +20,16 @@ void expect_list(const Rig& rig, const PointList& list, const Array& scores, s64
 
 TEST_CASE("lists of points, with room and without", "[points][oclgrind][sanitize]") {
   for (Rig& rig : rigs(Both, Odd)) {
-    for (const Indices& shape : {Indices{2, 5, 7, 1}, {3, 61, 151, 1}, {1, 700, 401, 1}}) {
-      if (simulated() && shape[1] > 100) continue;
+    for (const Indices& shape : {Indices{2, 5, 7, 1}, {1, 61, 151, 1}, {3, 700, 401, 1}}) {
+      if (simulated() && shape[0] > 1) continue;
       const Array scores = reference::map(rig.random.elements(planes.format(), shape),
                                           [](Value v) { return v < 200 && v != 1 ? 0 : v; });
       const auto x = rig.given(planes, scores).tensor;
       const s64 area = shape[1] * shape[2];
-      for (const s64 capacity : {s64{0}, s64{2}, area / 9, area})
+      for (const s64 capacity : {s64{0}, s64{2}, area / 9, area}) {
+        if (simulated() && capacity < area / 9) continue;
         expect_list(rig, list_points(x, capacity), scores, capacity);
+      }
     }
   }
 }

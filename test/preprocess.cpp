@@ -215,6 +215,14 @@ TEST_CASE("a warm camera loop compiles, allocates and copies nothing", "[preproc
   }
 }
 
+TEST_CASE("normalize takes numbers in any form", "[preprocess][sanitize]") {
+  const Rig rig;
+  const auto x = rig.given(pixels, {{1, 1, 1, 2}, {10, 30}}).tensor;
+  const Ranges expected = exactly({{1, 1, 1, 2}, {2, 7}});
+  rig.expect(Kind<f32, NHWC>{}, normalize(x, std::array{2.0, 2.0}, 4), expected);
+  rig.expect(Kind<f32, NHWC>{}, normalize(x, {6, 2}, {2.0F, 4.0F}), expected);
+}
+
 TEST_CASE("preprocessing that makes no sense", "[preprocess][sanitize]") {
   const Rig rig;
   const Tensor<u8, NHWC> x(rig.context, {2, 4, 8, 3});

@@ -2,6 +2,7 @@
 #include "colour.hpp"
 
 #include <clops/ops/yuv.hpp>
+#include <optional>
 
 #include "step.hpp"
 
@@ -22,9 +23,14 @@ Choices<YuvFormat> yuv_formats() {
 
 Step read_colour(const Given& given) {
   const PixelFormat to = given.choice("--to", pixel_formats());
-  if (!given.has("--from")) return step([=](const auto& x) { return in_format(x, to, "colour"); });
-  const PixelFormat from = given.choice("--from", pixel_formats());
-  return step([=](const auto& x) { return convert_colour(x, from, to); });
+  std::optional<PixelFormat> from;
+  if (given.has("--from")) from = given.choice("--from", pixel_formats());
+  return step([=]<class T>(const Pixels<T>& x) {
+    Pixels<T> result = from ? convert_colour(x, *from, to) : in_format(x, to, "colour");
+    if (Floating<T> && x.channels() % 2 == 1 && result.channels() == 4)
+      throw std::runtime_error("colour: f32 has no one value for an opaque alpha; cast first");
+    return result;
+  });
 }
 
 Step read_channel(const Given& given) {

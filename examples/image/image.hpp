@@ -36,6 +36,17 @@ struct Image {
   std::string bytes{};       ///< the elements: dense, interleaved, in the host's byte order
 };
 
+/// Whether it has an alpha, as a PNG of 2 or 4 channels does, whose every byte is `byte`.
+inline bool has_alpha_of(const Image& image, char byte) {
+  const std::size_t size = facts(image.type).size;
+  const std::size_t pixel = size * static_cast<std::size_t>(image.channels);
+  if (image.channels != 2 && image.channels != 4) return false;
+  for (std::size_t end = pixel; end <= image.bytes.size(); end += pixel) {
+    if (image.bytes[end - size] != byte || image.bytes[end - 1] != byte) return false;
+  }
+  return true;
+}
+
 inline void swap_byte_order(Image& image) {
   const auto size = static_cast<std::ptrdiff_t>(facts(image.type).size);
   for (auto at = image.bytes.begin(); at != image.bytes.end(); at += size) {

@@ -54,15 +54,21 @@ void run(const Command& command) {
     command.time ? print_times(context, assign) : assign();
 
     const auto count = static_cast<std::size_t>(x.shape().count());
-    Image output{.type = static_cast<Type>(result.index()),
-                 .size = x.size(),
-                 .channels = x.channels(),
-                 .channel_axis = x.channels() != 1 || (input.channels == 1 && input.channel_axis),
-                 .bytes = std::string(count * sizeof(T), '\0')};
-    out.read({reinterpret_cast<T*>(output.bytes.data()), count});
-    return output;
+    Image image{.type = static_cast<Type>(result.index()),
+                .size = x.size(),
+                .channels = x.channels(),
+                .channel_axis = x.channels() != 1 || (input.channels == 1 && input.channel_axis),
+                .bytes = std::string(count * sizeof(T), '\0')};
+    out.read({reinterpret_cast<T*>(image.bytes.data()), count});
+    return image;
   };
-  save(command.output, command.format, std::visit(compute, result));
+  const Image output = std::visit(compute, result);
+  if (command.format == Format::Png && has_alpha_of(output, 0) && !has_alpha_of(input, 0)) {
+    throw std::runtime_error(
+        "the result is wholly transparent, since the steps work on alpha too; start with "
+        "colour --to rgb");
+  }
+  save(command.output, command.format, output);
 }
 
 int report(std::string_view cause, int status) {

@@ -104,15 +104,6 @@ std::string png_of_u16(Image image) {
   return file.replace(file.find("IHDR"), chunk.size(), chunk);
 }
 
-bool is_opaque(const Image& image) {
-  const auto channels = static_cast<std::size_t>(image.channels);
-  if (channels % 2 == 1) return true;
-  for (std::size_t i = channels - 1; i < image.bytes.size(); i += channels) {
-    if (image.bytes[i] != '\xff') return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 Image decode_png_or_jpeg(std::string_view file) {
@@ -158,7 +149,8 @@ std::string encode_jpeg(const Image& image) {
   check_fits(image, "JPEG", Type::U8);
   const auto [width, height] = image.size;
   if (std::max(width, height) > 65500) refuse("JPEG cannot hold a side of over 65500 pixels");
-  if (!is_opaque(image)) throw std::runtime_error("JPEG cannot hold transparency; write PNG");
+  if (image.channels % 2 == 0 && !has_alpha_of(image, '\xff'))
+    throw std::runtime_error("JPEG cannot hold transparency; write PNG");
   constexpr int quality = 95;
   std::string file;
   if (stbi_write_jpg_to_func(append, &file, static_cast<int>(width), static_cast<int>(height),

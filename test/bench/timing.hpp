@@ -30,7 +30,7 @@ double median(std::array<double, N> times) {
 /// that take the sets in turn and end with one `finish`.
 inline double time_us(std::size_t sets, const std::function<void(std::size_t)>& launch,
                       const std::function<void()>& finish) {
-  constexpr double batch_us = 30'000;
+  constexpr double batch_us = 15'000;
   std::size_t next = 0;
   const auto batch = [&](std::size_t launches) {
     const Stopwatch watch;

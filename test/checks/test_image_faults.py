@@ -120,6 +120,11 @@ class Faults(Case):
         self.assert_refuses(ROW, "", "OUT must end in", status=2, out="out.gif")
         self.assert_fails([], "IN", status=2)
 
+    def test_a_picture_is_not_made_invisible(self):
+        opaque = npy("u1", (1, 2, 4), [10, 20, 30, 255] * 2)
+        self.assert_refuses(opaque, "sub --value 255", "transparent.*colour --to rgb", out="a.png")
+        self.assert_refuses(ROW, "cast --type f32 colour --to rgba", "opaque alpha; cast")
+
     def test_help(self):
         for words, text in ((["--help"], "squared-diff"), (["warp", "--help"], "--matrix")):
             result = self.call(*words)

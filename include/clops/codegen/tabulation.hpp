@@ -1,6 +1,8 @@
 // A costly function of bytes, such as a quantized activation, becomes a table inside its kernel.
 #pragma once
 
+#include <utility>
+
 #include "lowering.hpp"
 
 namespace clops {
@@ -41,7 +43,9 @@ class Tabulation {
         listing.open(node.stage, lanes, Instance::Role::Load, node.type);
         return;
       }
+      const int channels = std::exchange(listing.channels, 1);
       const auto function = kernel.input(item, kernel.target.gpu ? 2 : lanes, true, 1);
+      listing.channels = channels;
       listing.open(node.stage, lanes, Instance::Role::Tabulated, node.type);
       listing.link("FUNCTION", function.instance);
       listing.constant("ENTRY_LANES", function.lanes);

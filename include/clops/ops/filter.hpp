@@ -223,7 +223,7 @@ template <class... Policies, class T, class L, class Q, class W, Border B = Repl
 
 /// The filter whose weights are the products of a `row` and a `column`, of ints or of floats. It
 /// rounds once, and costs the sum of their lengths.
-template <class... Policies, class T, class L, class Q, class W = int, Border B = Replicate>
+template <class... Policies, class T, class L, class Q, class W, Border B = Replicate>
 [[nodiscard]] auto separable_filter(const Expr<T, L, Q>& x, const std::vector<W>& row,
                                     const std::vector<W>& column, std::type_identity_t<W> divisor,
                                     const B& border = {}) {
@@ -237,10 +237,23 @@ template <class... Policies, class T, class L, class Q, class W = int, Border B 
 }
 
 /// The same, with a divisor of 1.
-template <class... Policies, class T, class L, class Q, class W = int, Border B = Replicate>
+template <class... Policies, class T, class L, class Q, class W, Border B = Replicate>
 [[nodiscard]] auto separable_filter(const Expr<T, L, Q>& x, const std::vector<W>& row,
                                     const std::vector<W>& column, const B& border = {}) {
   return separable_filter<Policies...>(x, row, column, 1, border);
+}
+
+/// Both, for braced lists. Any real weights are f32.
+template <class... Policies, class T, class L, class Q, class W>
+[[nodiscard]] auto separable_filter(const Expr<T, L, Q>& x, std::initializer_list<W> row,
+                                    std::initializer_list<W> column, const auto&... rest) {
+  using Weight = std::conditional_t<std::is_floating_point_v<W>, f32, W>;
+  const auto listed = [](std::initializer_list<W> given) {
+    std::vector<Weight> weights;
+    for (const W weight : given) weights.push_back(static_cast<Weight>(weight));
+    return weights;
+  };
+  return separable_filter<Policies...>(x, listed(row), listed(column), rest...);
 }
 
 }  // namespace clops

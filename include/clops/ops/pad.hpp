@@ -97,8 +97,10 @@ template <class T, class L, class Q, Border B = Constant>
     const s64 most = std::is_same_v<B, Reflect>                    ? std::max<s64>(extent - 1, 0)
                      : std::is_same_v<B, Replicate> && extent == 0 ? 0
                                                                    : max_elements;
-    if (std::min(before, after) < 0 || std::max(before, after) > most)
-      fail("axis % of % cannot have margins of % and %", {axis, input->shape, before, after});
+    if (std::min(before, after) < 0 || std::max(before, after) > most) {
+      fail("the margins are % and %, but this border takes 0 to % on axis % of %",
+           {before, after, most, axis, input->shape});
+    }
     const auto margin = [&](s64 edge, s64 mirrored, s64 count) {
       if (std::is_same_v<B, Reflect>) return along(input, padded, mirrored, count, -1);
       if (std::is_same_v<B, Replicate>) return along(input, padded, edge, count, 0);

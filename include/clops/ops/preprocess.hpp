@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <initializer_list>
 #include <utility>
 #include <vector>
 
@@ -135,10 +137,24 @@ template <Sampling Mode = Bilinear, class T, class L, class Q, class BT, class B
       "crop_and_resize", x, blank, detail::operand<f32, Plain>(boxes), size, BoxGrid<Mode>{});
 }
 
-/// `(x - mean) / deviation` in f32, with a number for each channel, or one for all.
+/// A number for each channel, in braces or in any container, or one number for all.
+struct ChannelValues : std::vector<f32> {
+  ChannelValues(std::initializer_list<double> all) { take(all); }
+  ChannelValues(Scalar auto one) { take(std::array{one}); }
+  template <class Range>
+  requires requires(const Range& all) { std::begin(all); }
+  ChannelValues(const Range& all) { take(all); }
+
+ private:
+  void take(const auto& all) {
+    for (const auto number : all) push_back(static_cast<f32>(number));
+  }
+};
+
+/// `(x - mean) / deviation`, in f32.
 template <class T, ImageLayout L, class Q>
-[[nodiscard]] Expr<f32, L> normalize(const Expr<T, L, Q>& x, const std::vector<f32>& mean,
-                                     std::vector<f32> deviation) {
+[[nodiscard]] Expr<f32, L> normalize(const Expr<T, L, Q>& x, const ChannelValues& mean,
+                                     ChannelValues deviation) {
   for (f32& value : deviation) {
     if (!std::isnormal(value) || !std::isnormal(1 / value)) {
       return Expr<f32, L>(detail::failure(

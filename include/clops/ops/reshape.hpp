@@ -148,7 +148,7 @@ template <class T, class L, class Q>
   return detail::rearranged<L>("tile", x, [=](detail::NodePtr input) {
     using namespace detail;
     if (repeats.rank() != input->shape.rank() || !shape_fault(repeats).empty())
-      fail("the repeats % do not suit %", {repeats, input->shape});
+      fail("the repeats are % but % needs a count, from 0, for each axis", {repeats, input->shape});
     // Each repeat is a new axis between two runs of old ones. The rank allows two to a pass.
     Shape result = input->shape, once{result.count()}, often = once;
     const auto repeated = [&] { return reshaped(spread(reshaped(input, once), often), result); };

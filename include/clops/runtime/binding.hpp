@@ -100,7 +100,7 @@ class Rebinder {
     if (extents == Extents::Constant && !alike(from, to)) {
       fail(
           "plan: % with strides % cannot replace % with strides %; prepare with Extents::Arguments "
-          "for sizes that change",
+          "for sizes or strides that change",
           {to.shape, to.strides, from.shape, from.strides});
     }
   }

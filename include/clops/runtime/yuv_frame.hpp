@@ -70,8 +70,12 @@ class YuvFrame {
         detail::fail("%: the frame pitch of plane % is % but it has % rows of %",
                      {name(encoding), i, frame_pitch, shape[1], pitch});
       }
-      frame.planes_.push_back(
-          Plane::wrap(context, buffer, {shape, {frame_pitch, pitch, shape[3], 1}, offset}));
+      try {
+        frame.planes_.push_back(
+            Plane::wrap(context, buffer, {shape, {frame_pitch, pitch, shape[3], 1}, offset}));
+      } catch (const Error& error) {
+        detail::fail("%, plane %: %", {name(encoding), i, error.what()});
+      }
     }
     return frame;
   }

@@ -60,5 +60,5 @@ def time_us(launches: list[Launch], finish: Launch) -> float:
         return (time.perf_counter() - start) * 1e6 / count
 
     batch(len(launches))
-    count = int(min(max(30_000 / batch(2), 1), 1000))
+    count = int(min(max(15_000 / batch(2), 1), 1000))
     return statistics.median(batch(count) for _ in range(5))
