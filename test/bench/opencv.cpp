@@ -237,6 +237,8 @@ Peers time_opencv(const clops::Context& context, const Job& job, std::size_t set
                   std::size_t inputs) {
   Peers peers;
   std::vector<Route<cv::UMat>> on_device = routes<cv::UMat>(job);
+  // These would take minutes, as their cost grows with the window's area.
+  if ((job.op == "box" || job.op == "erode") && job.side() > 100) on_device.clear();
   std::erase_if(on_device,
                 [&](const auto& route) { return !stays_on_device(context, job, route); });
   time_routes(job, sets, inputs, routes<cv::Mat>(job), "opencv-native", peers);
