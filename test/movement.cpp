@@ -144,7 +144,7 @@ TEST_CASE("transposes", "[movement][oclgrind]") {
   };
   for (Rig& rig : rigs(Both, Dense)) check(rig, bytes, {2, 80, 36}, {0, 2, 1});
   for (Rig& rig : rigs(Gpu, Aligned)) check(rig, Kind<f16>{}, {33, 5, 18}, {2, 1, 0});
-  for (Rig& rig : rigs(Gpu, Dense)) {
+  for (Rig& rig : rigs(Both, Dense)) {
     const auto [x, values] = rig.input(pixels, {2, 20, 36, 3});
     rig.expect(pixels, transpose(x), exactly(reference::permute(values, {0, 2, 1, 3})));
   }

@@ -23,7 +23,7 @@ class Frame {
       lay_image(fusion.image.value_or(rim.axes),
                 leader != nullptr && leader->node->spatial->by_pixel(*leader->node, gpu));
     } else {
-      lay_collapsed();
+      lay_collapsed(gpu);
     }
     run = extent(x) * step;
     height = extent(y) / fold;
@@ -102,7 +102,7 @@ class Frame {
     }
   }
 
-  void lay_collapsed() {
+  void lay_collapsed(bool gpu) {
     c = fusion_.channel_axis;
     Axes axes = merged_axes();
     if (c < 0) choose_channels(axes);
@@ -113,10 +113,11 @@ class Frame {
     }
     while (axes.count > 0) outer[outers++] = axes.take(0);
 
-    // Narrow pixels are transposed in whole words.
+    // Narrow elements are transposed in whole words. For pixels, only a CPU gains from that.
     const int rows = 4 / std::gcd(4, channels_ * facts(fusion_.output().node->type).size);
-    if (transposes && rows > 1 && extents[y] % rows == 0 && d < 0 && fusion_.channel_axis < 0 &&
-        channels_ <= few_channels) {
+    const bool fits =
+        c < 0 || (!gpu && d < 0 && fusion_.channel_axis < 0 && channels_ <= few_channels);
+    if (transposes && fits && rows > 1 && extents[y] % rows == 0) {
       (c < 0 ? c : d) = y;
       channels_ *= fold = rows;
     }

@@ -235,8 +235,10 @@ class Lowering {
 
   /// The bytes in a row of an output's tile, if it would gain from being staged in local memory.
   [[nodiscard]] s64 row_to_stage(const Access& access) const {
-    // Neighbours that each store over a sector leave gaps between the parts of one instruction.
-    const bool scatters = frame.leader == nullptr && access.spread * tile.lanes * access.bytes > 32;
+    // Work-items that each store many vectors leave gaps in the sectors that one instruction
+    // writes.
+    const bool scatters = frame.leader == nullptr && access.spread > 1 &&
+                          (frame.transposes || access.spread * tile.lanes * access.bytes > 32);
     const bool gains = !access.split && moves_words(access, tile.lanes) &&
                        (scatters || access.aligned_words(tile.lanes) == 0);
     return gains ? s64{tile.group} * tile.lanes * access.channels * access.bytes : 0;

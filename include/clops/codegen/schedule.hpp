@@ -37,7 +37,6 @@ struct Tile {
   int fewest_rows = 1;  // what `rows` may shrink to, for a small output
   int group = 1;        // 1 on a CPU
   int group_x = 0;      // how many of them lie side by side; 0 fits it to the output
-  int narrowest = 32;   // what that fits to, unless the output is too flat or too narrow
   bool unroll = false;
 
   /// The positions and the rows that a work-group covers.
@@ -53,7 +52,11 @@ inline Tile pointwise_tile(const Workload& work, const Frame& frame) {
   if (frame.transposes && !work.gpu) return {.columns = 4, .rows = 256, .fewest_rows = 16};
   Tile tile = work.gpu ? Tile{.lanes = lanes_of(work.widest), .group = 256, .unroll = true}
                        : Tile{.columns = 2048};
-  if (frame.transposes) tile.narrowest = work.widest < 4 ? 8 : 4;
+  if (frame.transposes) {
+    const bool by_pixel = work.channels > frame.fold;
+    tile.group_x = by_pixel || work.widest >= 4 ? 4 : 8;
+    if (by_pixel) tile.lanes = std::min(tile.lanes, 8);
+  }
   // Keep a GPU's neighbouring work-items close in memory, and their pixels in few registers.
   const auto bytes = [&](int vectors) { return tile.lanes * work.widest * vectors; };
   while (work.gpu && bytes(1) > 4 && tile.lanes > 2 &&
@@ -96,12 +99,13 @@ inline Tile choose_tile(const Fusion& fusion, const Frame& frame, const Target& 
       tile.rows /= 2;
   }
   if (tile.group_x == 0) {
+    // A row of 32 is enough for whole memory transactions; more only if the output is too flat.
     const auto covering = [&](s64 extent, int share) {
       const s64 items = std::min<s64>(ceil_div(extent, share), tile.group);
       return static_cast<int>(std::bit_ceil(static_cast<unsigned>(items)));
     };
     const int flat = tile.group / covering(frame.height, tile.rows);
-    tile.group_x = std::min(covering(frame.run, tile.lanes), std::max(tile.narrowest, flat));
+    tile.group_x = std::min(covering(frame.run, tile.lanes), std::max(32, flat));
   }
   tile.group_x = std::min(tile.group_x, tile.group);
   return tile;

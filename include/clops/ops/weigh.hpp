@@ -159,7 +159,9 @@ class WeighOperation : public Spatial {
     const s64 words = slides(y) ? y.count() * (work.channels + 1) : 2 * work.channels;
     const int lanes = std::min(lanes_of(work.widest), words <= 8 ? 8 : words <= 16 ? 4 : 2);
     if (!slides(y)) return {.lanes = lanes, .rows = x.changes() ? 4 : 1, .group = 128};
-    return {.lanes = lanes, .rows = y.out > y.in ? 32 : 8, .fewest_rows = 4, .group = 64};
+    if (y.out <= y.in) return {.lanes = lanes, .rows = 8, .fewest_rows = 4, .group = 64};
+    // A column is slow to open, so it stays long unless the output is short.
+    return {.lanes = lanes, .rows = 32, .fewest_rows = std::max(y.out / 64, 4), .group = 64};
   }
 
   void emit(Lowering& kernel, const Item& item) const override {

@@ -10,12 +10,8 @@ from job import Job, Launch, Routes
 finish = cv2.ocl.finish
 
 BORDER = cv2.BORDER_REPLICATE | cv2.BORDER_ISOLATED
-MODES = {
-    "nearest": cv2.INTER_NEAREST,
-    "bilinear": cv2.INTER_LINEAR,
-    "bicubic": cv2.INTER_CUBIC,
-    "area": cv2.INTER_AREA,
-}
+# A bicubic resize, and a large erosion, would fall back to the host.
+MODES = {"nearest": cv2.INTER_NEAREST, "bilinear": cv2.INTER_LINEAR, "area": cv2.INTER_AREA}
 COLOURS = {
     "bgr": cv2.COLOR_RGB2BGR,
     "grey": cv2.COLOR_RGB2GRAY,
@@ -67,7 +63,7 @@ def routes(job: Job) -> Routes:
         ways = [partial(cv2.flip, flipCode=1)]
     elif job.op == "pad":
         ways = [partial(cv2.copyMakeBorder, top=7, bottom=9, left=7, right=9, borderType=BORDER)]
-    elif job.op == "erode" and job.side < 100:
+    elif job.op == "erode" and job.side == 3:
         ways = [partial(cv2.erode, kernel=np.ones((job.side, job.side), np.uint8))]
     elif job.op == "box" and job.side < 100:
         ways = [partial(cv2.blur, ksize=(job.side, job.side), borderType=BORDER)]
