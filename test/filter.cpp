@@ -209,6 +209,7 @@ TEST_CASE("boxes of other sizes and types", "[filter]") {
   check_box<f32>({Gpu, 2, Aligned}, pixels, floats, {4, 3}, Replicate{});
   if (!full_run()) return;
   check_box({Both, 1, Odd}, planes, planes, {300, 2}, Constant{255});
+  check_box({Cpu, 3, Odd}, pixels, pixels, {49, 1}, Reflect{});
   check_box<u8>({Both, 1, Odd}, chars, planes, {3, 20}, Replicate{});
   check_box({Both, 6, Odd}, Kind<u16, NHWC>{}, Kind<u16, NHWC>{}, {16, 16}, Undefined{});
   check_box({Both, 1, Odd}, floats, floats, {1, 40}, Constant{0.5});

@@ -98,7 +98,7 @@ TEST_CASE("sources and messages ignore the locale", "[source][sanitize]") {
 }
 
 /// Kernels that take each stage down its main paths.
-std::vector<std::string> sample_sources(const Context& context) {
+std::vector<Plan> sample_plans(const Context& context) {
   const Tensor<u8, NHWC> frame(context, {1, 32, 64, 3});
   const Tensor<u8, NCHW> plane(context, {1, 1, 31, 63});
   const Tensor<u8, NCHW> blurred(context, plane.shape());
@@ -108,20 +108,19 @@ std::vector<std::string> sample_sources(const Context& context) {
   constexpr PerElement<"halve", f32(f32), "return a / 2;"> halve;
   const YuvFrame yuv(context, {}, frame.size());
   const Tensor<s32> order(context, {31});
-  return {
-      prepare(input, letterbox(to_rgb(yuv), input.size())).source(),
-      prepare(blurred, pad(crop(plane, {0, 0, 60, 31}), {.left = 3}) + range<u8>(0, 63)).source(),
-      prepare(blurred, scatter(plane, 2, order, plane)).source(),
-      prepare(turned, where(frame > 9, relu(frame), halve(sqrt(frame)))).source(),
-      prepare(blurred, sqrt(plane)).source(),
-      prepare(input, resize<Bilinear>(frame, input.size()) * 0.5).source(),
-      prepare(input, resize<Area>(frame, input.size())).source(),
-      prepare(turned, resize<Bicubic>(input, frame.size(), Constant{1})).source(),
-      prepare(blurred, gaussian<3>(plane, Reflect{})).source(),
-      prepare(blurred, median(plane, {3, 3}) - median(plane, {17, 3})).source(),
-      prepare(order, fast_corners(plane, 20, 9).totals).source(),
-      prepare(blurred, erode(plane, {17, 1})).source(),
-      prepare(turned, warp, Extents::Arguments).source()};
+  return {prepare(input, letterbox(to_rgb(yuv), input.size())),
+          prepare(blurred, pad(crop(plane, {0, 0, 60, 31}), {.left = 3}) + range<u8>(0, 63)),
+          prepare(blurred, scatter(plane, 2, order, plane)),
+          prepare(turned, where(frame > 9, relu(frame), halve(sqrt(frame)))),
+          prepare(blurred, sqrt(plane)),
+          prepare(input, resize<Bilinear>(frame, input.size()) * 0.5),
+          prepare(input, resize<Area>(frame, input.size())),
+          prepare(turned, resize<Bicubic>(input, frame.size(), Constant{1})),
+          prepare(blurred, gaussian<3>(plane, Reflect{})),
+          prepare(blurred, median(plane, {3, 3}) - median(plane, {17, 3})),
+          prepare(order, fast_corners(plane, 20, 9).totals),
+          prepare(blurred, erode(plane, {17, 1})),
+          prepare(turned, warp, Extents::Arguments)};
 }
 
 TEST_CASE("plans use every kernel in the registry", "[source][opencl-c]") {
@@ -130,13 +129,14 @@ TEST_CASE("plans use every kernel in the registry", "[source][opencl-c]") {
   for (const DeviceClass as : {DeviceClass::Cpu, DeviceClass::Gpu}) {
     std::string all;
     int number = 0;
-    for (const std::string& source : sample_sources(Context(shared_context().queue(), as))) {
-      all += source;
-      if (folder.empty()) continue;
-      const std::string name =
-          (as == DeviceClass::Cpu ? "cpu-" : "gpu-") + std::to_string(number++);
-      std::ofstream file(folder / (name + ".cl"));
-      CHECK((file << source).flush().good());
+    for (const Plan& plan : sample_plans(Context(shared_context().queue(), as))) {
+      all += plan.source();
+      for (std::size_t k = 0; k < plan.kernels() && !folder.empty(); ++k) {
+        const std::string name =
+            (as == DeviceClass::Cpu ? "cpu-" : "gpu-") + std::to_string(number++);
+        std::ofstream file(folder / (name + ".cl"));
+        CHECK((file << plan.source(k)).flush().good());
+      }
     }
     for (const Kernel& kernel : registry) {
       CAPTURE(kernel.path);

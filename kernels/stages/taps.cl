@@ -112,6 +112,13 @@ INLINE Lanes SELF(lanes)(V(T) v) {
 #endif
 }
 
+// The lanes that lie `offset` positions past a row's first tap, on input row y.
+INLINE void SELF(read_one)(ENV, At at, int offset, int y, Lanes out[CHANNELS]) {
+  V(T) lanes[CHANNELS];
+  IN(fetch)(env, at, at.x - TAPS_X / 2 * STEP + offset, IN(line)(env, y), false, lanes);
+  EACH(k, CHANNELS) out[k] = SELF(lanes)(lanes[k]);
+}
+
 // The tap at which a row's first block begins. A span must begin a whole vector from the pixel.
 INLINE int SELF(first)(ENV) { return BLOCKED && SPAN ? -(-(TAPS_X / 2) & (LANES - 1)) : 0; }
 

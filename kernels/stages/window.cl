@@ -166,7 +166,32 @@ INLINE void SELF(take)(ENV, Sum taps[CHANNELS][BLOCK], int first, int j, Sum sum
     statement;                                                            \
   }
 
-#if ALIKE
+#if COMBS
+
+// One long row of equal taps. A comb folds every LANES-th tap, and a pixel's taps are the combs of
+// LANES neighbours, and a few more. So neighbours share their combs.
+INLINE void SELF(batch)(ENV, At at, Sum sums[1][CHANNELS]) {
+  const int combed = TAPS_X & -LANES;
+  Sum combs[CHANNELS][STEP + 1], tap[CHANNELS];
+  at.cached = true;
+  EACH(v, STEP + 1) EACH(k, CHANNELS) combs[k][v] = NOTHING;
+  for (int i = 0; i < combed; i += LANES) EACH(v, STEP + 1) {
+    TAPS(read_one)(env, at, i * STEP + v * LANES, at.y, tap);
+    EACH(k, CHANNELS) combs[k][v] = FOLD(combs[k][v], tap[k]);
+  }
+  EACH(k, CHANNELS) {
+    sums[0][k] = combs[k][0];
+#define COMB(i) JOIN(vload, LANES)(0, (const SUM *)combs[k] + (i) * STEP)
+    EACH(i, LANES - 1) sums[0][k] = FOLD(sums[0][k], COMB(i + 1));
+  }
+  for (int first = combed; first < TAPS_X; first += BLOCK) {
+    Sum taps[CHANNELS][BLOCK];
+    TAPS(read)(env, at, first, at.y, taps);
+    SELF(take)(env, taps, first, 0, sums[0]);
+  }
+}
+
+#elif ALIKE
 
 // The rows are ALIKE, and no fewer than a batch. Each output has those that all have, some that run
 // up from there, and some that run down.

@@ -49,6 +49,10 @@ class FoldOperation : public WindowOperation {
     listing.constant("SLIDES", slides_);
     listing.constant("BATCH", batch(kernel.target.gpu, kernel.tile.lanes, listing.channels));
     listing.constant("ALIKE", is_alike());
+    // A GPU's paired lanes cannot be read again at any offset.
+    listing.constant("COMBS", !kernel.target.gpu && uniform_ && !window.mask &&
+                                  window.height == 1 && window.width >= 32 &&
+                                  kernel.frame.step <= few_channels);
     if (weights_) listing.buffer("TABLE", weights_);
     // Dividing integers by a variable is slow. A divisor of 1 is compiled in, and so is a small
     // box's, which follows from its sides.

@@ -52,9 +52,8 @@ class Compaction : public Procedure {
     const Size size = size_of(scores->shape, axes_);
     const s64 vectors = ceil_div(size.width * size.height, 16);
     const Target& target = planner.target;
-    const int group =
-        target.gpu ? static_cast<int>(std::bit_floor(std::min<unsigned>(target.max_group, 256)))
-                   : 1;
+    const int most = target.gpu ? std::min(target.max_group, 256) : 1;
+    const auto group = static_cast<int>(std::bit_floor(static_cast<unsigned>(most)));
     const s64 chunks =
         std::min<s64>(ceil_div(vectors, target.gpu ? 512 : 8192), target.gpu ? 1023 : 63);
 

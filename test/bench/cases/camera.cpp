@@ -10,7 +10,8 @@ namespace {
 using namespace clops;
 
 YuvFrame as_nv12(const Tensor<u8, NHWC>& bytes) {
-  const auto [width, rows] = bytes.size();
+  const s64 width = bytes.size().width;
+  const s64 rows = bytes.size().height;
   const s64 pitch = bytes.view().strides[1];
   const auto plane = [&](s64 row) {
     return YuvPlane{bytes.buffer(), row * pitch, pitch, rows * pitch};
