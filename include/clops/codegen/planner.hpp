@@ -139,8 +139,8 @@ class Planner {
 
   void write(std::span<const Job> jobs, const Rim& rim) {
     for (;;) {
-      const Job first = Tabulation::of(jobs[0], substitutes_);
-      const Fusion fusion(jobs.size() == 1 ? std::span(&first, 1) : jobs, substitutes_);
+      const Job alone = jobs.size() == 1 ? Tabulation::of(jobs[0], substitutes_) : Job{};
+      const Fusion fusion(alone.root ? std::span(&alone, 1) : jobs, substitutes_);
       const Item& misfit = fusion.misfit;
       if (fusion.wanted != nullptr) {
         cut(*fusion.wanted);

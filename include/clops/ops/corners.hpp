@@ -52,9 +52,7 @@ class FastOperation : public WindowOperation {
 
   void infer(Node& node) const override {
     WindowOperation::infer(node);
-    if (const s64 channels = node.shape.padded()[axes.c]; channels != 1) {
-      node.refuse("the image has % channels but it must have 1", {channels});
-    }
+    refuses_channels(node, axes);
     if (threshold_ < 0 || threshold_ > 255) {
       node.refuse("the threshold is % but it must be from 0 to 255", {threshold_});
     }

@@ -34,9 +34,7 @@ class Compaction : public Procedure {
   void infer(Node& node) const override {
     const Shape images = node.shape;
     const auto [width, height] = size_of(images, axes_);
-    if (refuses_rims(node)) return;
-    if (const s64 channels = images.padded()[axes_.c]; channels != 1)
-      return node.refuse("the image has % channels but it must have 1", {channels});
+    if (refuses_rims(node) || refuses_channels(node, axes_)) return;
     if (capped_product(width, height) >= s64{1} << 31)
       return node.refuse("the images % must each have under 2^31 pixels", {images});
     if (capacity_ < 0 || capacity_ >= max_side)

@@ -36,6 +36,13 @@ CLOPS_OUTLINE inline void check_sides(Node& node) {
   }
 }
 
+/// Refuses a node whose image has not just one channel.
+inline bool refuses_channels(Node& node, const ImageAxes& axes) {
+  const s64 channels = node.shape.padded()[axes.c];
+  if (channels != 1) node.refuse("the image has % channels but it must have 1", {channels});
+  return channels != 1;
+}
+
 /// Gives a sampler's node its output size, or refuses it.
 inline void infer_sampled(Node& node, Size size) {
   const ImageAxes& axes = node.spatial->axes;
