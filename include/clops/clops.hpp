@@ -13,6 +13,7 @@
 #include "ops/corners.hpp"
 #include "ops/custom.hpp"
 #include "ops/filter.hpp"
+#include "ops/freeze.hpp"
 #include "ops/gather.hpp"
 #include "ops/gaussian.hpp"
 #include "ops/gradient.hpp"

@@ -121,7 +121,7 @@ INLINE void SELF(put)(ENV, At at, const V(T) value[CHANNELS]) {
   EACH(k, CHANNELS) lanes[k] = value[k];
   REPEAT(i, LANES) {
     const Index x = at.x + i;
-    if (x < RIM_X || x >= RUN - RIM_X) continue;
+    if (i >= at.count || (RIM_X > 0 && (x < RIM_X || x >= RUN - RIM_X))) continue;
     EACH(k, CHANNELS) row[ALONG(x) + CHANNEL(k)] = ((T *)lanes)[k * LANES + i];
   }
 }

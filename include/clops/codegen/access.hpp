@@ -35,7 +35,7 @@ struct Access {
 
     if (frame.y >= 0 && leaf.domain[frame.y] > frame.fold) rows_ |= y;
     for (std::size_t i = 0; i < frame.outers; ++i) {
-      if (leaf.domain[frame.outer[i]] > 1) rows_ |= outer[i];
+      if (frame.outer[i] >= 0 && leaf.domain[frame.outer[i]] > 1) rows_ |= outer[i];
     }
     offset_ = leaf.node->view.offset;
   }

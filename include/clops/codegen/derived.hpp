@@ -20,6 +20,20 @@ CLOPS_OUTLINE inline NodePtr composite(std::string_view name, Ref<const Rule> ru
   return inferred(std::move(node));
 }
 
+/// A Driven node, whose rule is a `Driver`. Its inputs are `streamable`.
+inline NodePtr driven(std::string_view name, Ref<const Rule> driver, DType type, const Shape& shape,
+                      std::array<NodePtr, Node::max_inputs> inputs) {
+  auto node = make_ref<Node>();
+  node->kind = Node::Kind::Driven;
+  node->name = name;
+  node->type = type;
+  node->shape = shape;
+  node->context = inputs[0]->context;
+  node->rule = std::move(driver);
+  node->inputs = std::move(inputs);
+  return node;
+}
+
 /// The shape of a node inside a recipe. Its fault, if it has one, becomes the recipe's.
 inline const Shape& shape_of(const NodePtr& node) {
   if (!node->error.empty()) fail("%", {node->error.substr(node->error.find(": ") + 2)});

@@ -29,11 +29,31 @@ class Frame {
     height = extent(y) / fold;
   }
 
+  /// For a driver, which sees a matrix: the positions, counted along `order` from its first axis,
+  /// in rows that are as long as every tensor allows, up to `longest`.
+  CLOPS_OUTLINE Frame(const Fusion& fusion, const AxisMap& order, s64 longest)
+      : extents(fusion.output().domain), fusion_(fusion) {
+    outer.fill(-1);
+    outers = outer.size();
+    int last = -1;
+    for (std::size_t laid = 0; const int axis : order.values) {
+      if (extents[axis] == 1) continue;
+      const bool in_run = last == x && extent(x) * extents[axis] <= longest;
+      if (last >= 0 && (in_run || last != x) && merges(last, axis)) {
+        extents[last] *= extents[axis];
+      } else {
+        (last < 0 && in_run ? x : y < 0 ? y : outer.at(laid++)) = last = axis;
+      }
+    }
+    run = extent(x);
+    height = extent(y);
+  }
+
   [[nodiscard]] s64 extent(int axis) const { return axis < 0 ? 1 : extents[axis]; }
 
   [[nodiscard]] s64 planes() const {
     s64 count = 1;
-    for (std::size_t i = 0; i < outers; ++i) count *= extents[outer[i]];
+    for (std::size_t i = 0; i < outers; ++i) count *= extent(outer[i]);
     return count;
   }
 
@@ -72,6 +92,13 @@ class Frame {
       if (item.is_tensor() && holds(item)) return true;
     }
     return false;
+  }
+
+  /// Whether, in every tensor, one axis goes on where another ends.
+  [[nodiscard]] bool merges(int inner, int next) const {
+    return !any_tensor([&](const Item& item) {
+      return item.strides[next] != item.strides[inner] * extents[inner];
+    });
   }
 
   void lay_image(const ImageAxes& axes, bool by_pixel) {
@@ -136,10 +163,7 @@ class Frame {
       if (next < 0) return axes;
       taken[next] = true;
       const int last = axes.count > 0 ? axes.list[axes.count - 1] : -1;
-      const auto breaks = [&](const Item& item) {
-        return item.strides[next] != item.strides[last] * extents[last];
-      };
-      if (last >= 0 && !any_tensor(breaks)) {
+      if (last >= 0 && merges(last, next)) {
         extents[last] *= extents[next];
       } else {
         axes.list[axes.count++] = next;

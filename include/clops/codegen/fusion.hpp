@@ -64,6 +64,14 @@ CLOPS_OUTLINE inline Item located(const Node& node, const AxisMap& axes, int sco
   return item;
 }
 
+/// The node under any steps that only widen it: it makes the smaller temporary.
+inline const Node& narrowest(const Node& node) {
+  const bool alone = node.kind == Node::Kind::Pointwise && node.inputs[0] && !node.inputs[2] &&
+                     (!node.inputs[1] || node.inputs[1]->shape.rank() == 0);
+  const bool widens = alone && facts(node.inputs[0]->type).size < facts(node.type).size;
+  return widens ? narrowest(*node.inputs[0]) : node;
+}
+
 class Fusion {
  public:
   Fusion(std::span<const Job> jobs, const List<Substitute>& substitutes)
@@ -76,6 +84,22 @@ class Fusion {
       output.inputs[0] = visit(*job.root, same_axes, 0, output.domain);
     }
     for (const Item& output : outputs) items.add(output);
+  }
+
+  /// Of an expression that a driver reads. Its last item stands as the output.
+  Fusion(const Node& root, const List<Substitute>& substitutes)
+      : substitutes_(substitutes), outputs_(1) {
+    visit(root, same_axes, 0, root.shape.padded());
+  }
+
+  /// Whether an offset may need 64 bits.
+  [[nodiscard]] bool needs_long_index() const {
+    s64 furthest = 0;
+    for (const Item& item : items) {
+      if (item.node->kind == Node::Kind::Leaf)
+        furthest = std::max(furthest, reach(*item.node).size());
+    }
+    return furthest > s64{1} << 30;
   }
 
   [[nodiscard]] std::span<const Item> outputs() const { return {items.end() - outputs_, outputs_}; }
@@ -98,6 +122,7 @@ class Fusion {
   Item misfit;                     // it cannot be part of this kernel as it is
   std::optional<ImageAxes> image;  // the axes of its spatial operators
   int channel_axis = -1;           // that of its pixelwise operators
+  Item driven;                     // if it has a node, the rest is that driver's epilogue
 
  private:
   static constexpr std::size_t max_items = 2000;
@@ -113,9 +138,11 @@ class Fusion {
 
     Item item = located(node, axes, scope, domain);
     // Fusing this would compute each of its values many times over.
-    if (node.spatial && !node.spatial->stateless && scope != 0) want(narrowest(*scope_input_));
+    const bool is_driven = node.kind == Node::Kind::Driven;
+    if (scope != 0 && (is_driven || (node.spatial && !node.spatial->stateless)))
+      want(narrowest(*scope_input_));
     if (is_sound() && !admits(item)) misfit = item;
-    for (std::size_t i = 0; i < Node::max_inputs && node.inputs[i] && is_sound(); ++i)
+    for (std::size_t i = 0; i < Node::max_inputs && node.inputs[i] && !is_driven && is_sound(); ++i)
       item.inputs[i] = visit_input(item, i);
     if (items.size() == max_items) {
       fail("%: the expression has over % steps; assign a part of it to a tensor first",
@@ -150,7 +177,12 @@ class Fusion {
   bool admits(const Item& item) {
     const Node& node = *item.node;
     if (node.kind == Node::Kind::Composite) return false;
-    if (node.spatial) {
+    if (node.kind == Node::Kind::Leaf || node.kind == Node::Kind::Pointwise) return true;
+    if (driven.node != nullptr) return false;
+    if (node.kind == Node::Kind::Driven) {
+      if (image || channel_axis >= 0 || item.extents != item.domain) return false;
+      driven = item;
+    } else if (node.spatial) {
       const ImageAxes axes = moved(node.spatial->axes, item.axes);
       // One that is broadcast would compute each of its values many times over.
       if (item.extents != item.domain || axes != image.value_or(axes)) return false;
@@ -173,14 +205,6 @@ class Fusion {
 
   void want(const Node& node) {
     if (is_sound()) wanted = &node;
-  }
-
-  /// The node under any steps that only widen it: it makes the smaller temporary.
-  static const Node& narrowest(const Node& node) {
-    const bool alone = node.kind == Node::Kind::Pointwise && node.inputs[0] && !node.inputs[2] &&
-                       (!node.inputs[1] || node.inputs[1]->shape.rank() == 0);
-    const bool widens = alone && facts(node.inputs[0]->type).size < facts(node.type).size;
-    return widens ? narrowest(*node.inputs[0]) : node;
   }
 
   const List<Substitute>& substitutes_;

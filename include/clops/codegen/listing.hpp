@@ -22,7 +22,8 @@ namespace detail {
 /// One copy of a stage's text, or a function that joins such copies.
 struct Instance {
   enum class Role : u8 {
-    Load,  // the first six give values to an expression
+    Load,   // the first seven give values to an expression
+    Given,  // by a driver, to its epilogue
     Pointwise,
     Tabulated,  // a pointwise stage that first fills local memory
     Pixelwise,
@@ -95,6 +96,12 @@ class Listing : public Counted {
     if (!specialised() && !always_constant) return argument(given);
     const bool is_long = given.kind == Argument::Kind::Long;
     add(given.name, is_long ? Setting::Kind::LongConstant : Setting::Kind::Constant, given.bits);
+  }
+
+  /// An extent of the kernel's type `Index`.
+  CLOPS_OUTLINE void index(const char* name, s64 value, bool is_long, bool always_constant) {
+    extent(is_long ? Argument{name, value} : Argument{name, static_cast<int>(value)},
+           always_constant);
   }
 
   /// `name(function)` calls a function of an earlier instance.

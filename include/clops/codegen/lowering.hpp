@@ -1,4 +1,4 @@
-// Turns the items of one kernel into its listing.
+// Turns items into the stages of a listing.
 #pragma once
 
 #include <algorithm>
@@ -27,7 +27,6 @@ struct Store : Load<T> {
 namespace detail {
 
 inline constexpr Stage frame_stage{"frame", registry.at("frame"), {}};
-inline constexpr Stage map_stage{"map", registry.at("map"), {}};
 
 /// The stage of Operator<T> for each element type T, by its DType.
 template <template <class> class Operator, class... T>
@@ -37,12 +36,28 @@ constexpr auto stages_of(std::tuple<T...>* /*list*/) {
 template <template <class> class Operator>
 inline constexpr auto typed_stages = stages_of<Operator>(static_cast<Elements*>(nullptr));
 
+inline constexpr std::array extent_names{"EXTENT_0", "EXTENT_1", "EXTENT_2", "EXTENT_3"};
+
 /// Starts a kernel with what every stage may know of the device.
 inline void open_kernel(Listing& listing, const Target& target, bool long_index) {
   listing.open(&frame_stage, 0);
   listing.constant("GPU", target.gpu);
   listing.constant("NVIDIA_ARCH", target.nvidia_arch);
   listing.constant("LONG_INDEX", long_index);
+}
+
+/// Ends a listing, unless the device cannot launch it.
+inline void close_kernel(Listing& listing, const Target& target, s64 groups, int group,
+                         const Shape& output) {
+  if (groups >= s64{1} << 31) fail("assign: the output % needs over 2^31 work-groups", {output});
+  listing.finish(groups, group);
+  const std::size_t bytes = listing.arguments.size() + 8 * listing.buffers.size();
+  if (bytes > target.argument_bytes) {
+    fail(
+        "assign: the expression needs % bytes of arguments but the device takes %; assign a part "
+        "of it to a tensor first",
+        {bytes, target.argument_bytes});
+  }
 }
 
 /// The local memory of a Tabulated node.
@@ -60,18 +75,40 @@ class Lowering {
   };
 
   /// `in_place`: an output is also read, each element by the work-item that writes it.
-  Lowering(const Fusion& items, const Rim& rim, const Target& device, bool in_place, Listing& out)
+  Lowering(const Fusion& items, const Frame& laid, const Target& device, bool in_place,
+           bool long_index, Listing& out)
       : fusion(items),
         target(device),
-        frame(fusion, rim, device.gpu),
-        tile(choose_tile(fusion, frame, device)),
+        frame(laid),
         listing(out),
-        rim_(rim),
-        in_place_(in_place),
-        long_index_(needs_long_index()) {
-    fit_staging();
-    emit_frame();
-    emit_driver(join(fusion.items.size() - 1, tile.lanes, true));
+        long_index_(long_index),
+        in_place_(in_place) {}
+
+  /// Emits the items of the scope that ends with `last`, and the function that joins them.
+  Joined join(std::size_t last, int lanes, bool aligned) {
+    const Item& result = fusion.items[last];
+    const Joined outer = std::exchange(scope, {lanes, aligned});
+    const int channels = listing.channels;
+    List<int> emitted;  // the instance of each item
+    emitted.reserve(last + 1);
+    for (std::size_t i = 0; i <= last; ++i) {
+      const Item& item = fusion.items[i];
+      emitted.add(Instance::none);
+      if (item.scope != result.scope) continue;
+      emit(item);
+      emitted[i] = listing.last();
+      for (std::size_t k = 0; k < Node::max_inputs && item.inputs[k] != Item::none; ++k)
+        listing.at(listing.last()).inputs[k] = emitted[item.inputs[k]];
+    }
+    listing.channels = channels;
+    scope.instance =
+        listing.open(nullptr, lanes, result.written ? Instance::Role::Walk : Instance::Role::Input,
+                     result.node->type);
+    scope.result = listing.at(scope.instance).inputs[0] = emitted[last];
+    for (const int member : emitted) {
+      if (member >= 0) listing.at(member).joined_by = scope.instance;
+    }
+    return std::exchange(scope, outer);
   }
 
   /// Emits an input that has a scope of its own, for reading `lanes` at a time. `aligned` promises
@@ -106,7 +143,8 @@ class Lowering {
     index("STRIDE_C", access.c, access.c == access.near_c || access.c == 1);
     index("STRIDE_D", access.d, access.d == access.near_d);
     index("STRIDE_Y", access.y, frame.y < 0);
-    for (std::size_t i = 0; i < frame.outers; ++i) index(outer_names[i], access.outer[i]);
+    for (std::size_t i = 0; i < frame.outers; ++i)
+      index(outer_names[i], access.outer[i], frame.outer[i] < 0);
     listing.constant("SPLIT", access.split);
     listing.constant("SIDE", access.side);
   }
@@ -132,9 +170,8 @@ class Lowering {
   }
 
   /// An offset, as wide as the kernel's.
-  CLOPS_OUTLINE void index(const char* name, s64 value, bool always_constant = false) {
-    listing.extent(long_index_ ? Argument{name, value} : Argument{name, static_cast<int>(value)},
-                   always_constant);
+  void index(const char* name, s64 value, bool always_constant = false) {
+    listing.index(name, value, long_index_, always_constant);
   }
 
   static const Ref<const Storage>& memory_of(const Node& leaf) {
@@ -151,21 +188,28 @@ class Lowering {
 
   const Fusion& fusion;
   const Target& target;
-  const Frame frame;
+  const Frame& frame;
   Tile tile;
   Listing& listing;
   Joined scope;  // the one whose items are being emitted
 
- private:
-  [[nodiscard]] bool needs_long_index() const {
-    s64 furthest = 0;
-    for (const Item& item : fusion.items) {
-      if (item.node->kind == Node::Kind::Leaf)
-        furthest = std::max(furthest, reach(*item.node).size());
-    }
-    return furthest > s64{1} << 30;
+ protected:
+  /// The bytes in a row of an output's tile, if it would gain from being staged in local memory.
+  [[nodiscard]] s64 row_to_stage(const Access& access) const {
+    // Work-items that each store many vectors leave gaps in the sectors that one instruction
+    // writes.
+    const bool scatters = frame.leader == nullptr && access.spread > 1 &&
+                          (frame.transposes || access.spread * tile.lanes * access.bytes > 32);
+    const bool gains = !access.split && moves_words(access, tile.lanes) &&
+                       (scatters || access.aligned_words(tile.lanes) == 0);
+    return gains ? s64{tile.group} * tile.lanes * access.channels * access.bytes : 0;
   }
 
+  bool long_index_;
+  Rim rim_;
+  s64 staged_rows_ = 0, staged_bytes_ = 0;
+
+ private:
   /// Whether a GPU moves a leaf's vectors as words, so that their alignment matters.
   [[nodiscard]] bool moves_words(const Access& access, int lanes) const {
     return target.gpu && access.spread > 0 && lanes * access.bytes >= 4;
@@ -195,33 +239,6 @@ class Lowering {
            access.c == 1 && access.x == access.channels && leaf.domain[frame.x] > 1;
   }
 
-  /// Emits the items of the scope that ends with `last`, and the function that joins them.
-  Joined join(std::size_t last, int lanes, bool aligned) {
-    const Item& result = fusion.items[last];
-    const Joined outer = std::exchange(scope, {lanes, aligned});
-    const int channels = listing.channels;
-    List<int> emitted;  // the instance of each item
-    emitted.reserve(last + 1);
-    for (std::size_t i = 0; i <= last; ++i) {
-      const Item& item = fusion.items[i];
-      emitted.add(Instance::none);
-      if (item.scope != result.scope) continue;
-      emit(item);
-      emitted[i] = listing.last();
-      for (std::size_t k = 0; k < Node::max_inputs && item.inputs[k] != Item::none; ++k)
-        listing.at(listing.last()).inputs[k] = emitted[item.inputs[k]];
-    }
-    listing.channels = channels;
-    scope.instance =
-        listing.open(nullptr, lanes, result.written ? Instance::Role::Walk : Instance::Role::Input,
-                     result.node->type);
-    scope.result = listing.at(scope.instance).inputs[0] = emitted[last];
-    for (const int member : emitted) {
-      if (member >= 0) listing.at(member).joined_by = scope.instance;
-    }
-    return std::exchange(scope, outer);
-  }
-
   void emit(const Item& item) {
     const Node& node = *item.node;
     listing.channels = frame.channels_of(item);
@@ -231,44 +248,6 @@ class Lowering {
     if (node.kind == Node::Kind::Leaf) return emit_load(item);
     listing.open(node.stage, scope.lanes, Instance::Role::Pointwise, node.type);
     listing.argument(node.argument);
-  }
-
-  /// The bytes in a row of an output's tile, if it would gain from being staged in local memory.
-  [[nodiscard]] s64 row_to_stage(const Access& access) const {
-    // Work-items that each store many vectors leave gaps in the sectors that one instruction
-    // writes.
-    const bool scatters = frame.leader == nullptr && access.spread > 1 &&
-                          (frame.transposes || access.spread * tile.lanes * access.bytes > 32);
-    const bool gains = !access.split && moves_words(access, tile.lanes) &&
-                       (scatters || access.aligned_words(tile.lanes) == 0);
-    return gains ? s64{tile.group} * tile.lanes * access.channels * access.bytes : 0;
-  }
-
-  /// Shortens the tile until the outputs that gain from it can be staged, if they can at all.
-  void fit_staging() {
-    if (!target.gpu) return;
-    s64 row_bytes = 0;
-    for (const Item& output : fusion.outputs())
-      row_bytes += row_to_stage({frame, output, tile.lanes});
-    const s64 room = std::min<s64>(target.local_bytes / 2, tile.unroll ? 16384 : 8192);
-    if (row_bytes == 0 || row_bytes > room) return;
-    while (row_bytes * tile.rows > room) tile.rows /= 2;
-    staged_rows_ = tile.unroll ? tile.rows : room / row_bytes;
-    staged_bytes_ = row_bytes * staged_rows_ + 64 * std::ssize(fusion.outputs());
-  }
-
-  void emit_frame() {
-    open_kernel(listing, target, long_index_);
-    listing.extent({"STEP", static_cast<int>(frame.step)}, frame.step <= few_channels);
-    index("RUN", frame.run);
-    index("HEIGHT", frame.height, frame.y < 0);
-    listing.constant("OUTER", static_cast<s64>(frame.outers));
-    listing.constant("GROUP", tile.group);
-    listing.extent({"GROUP_SHIFT", std::countr_zero(static_cast<unsigned>(tile.group_x))},
-                   tile.group == 1);
-    listing.constant("COLUMNS", tile.columns);
-    listing.extent({"ROWS", tile.rows}, tile.unroll);
-    listing.constant("RAGGED", frame.run % tile.lanes != 0);
   }
 
   void emit_store(const Item& out) {
@@ -287,40 +266,7 @@ class Lowering {
     index("RIM_Y", rim_.y, !rim_);
   }
 
-  void emit_driver(const Joined& expression) {
-    static constexpr std::array extent_names{"EXTENT_0", "EXTENT_1", "EXTENT_2", "EXTENT_3"};
-    const s64 across = ceil_div(frame.run, tile.width());
-    const s64 down = ceil_div(frame.height, tile.height());
-    const s64 groups = across * down * frame.planes();
-    listing.open(&map_stage, tile.lanes);
-    listing.link("IN", expression.instance);
-    listing.constant("MARGIN", expression.margin);
-    listing.constant("STATEFUL", frame.leader != nullptr);
-    listing.constant("UNROLL", tile.unroll);
-    listing.constant("FULL_ROWS", listing.specialised() && frame.height % tile.rows == 0);
-    listing.constant("SHARED_BYTES", listing.shared_bytes);
-    listing.extent({"TILES_X", static_cast<int>(across)});
-    listing.extent({"TILES_Y", static_cast<int>(down)}, frame.y < 0);
-    for (std::size_t i = 0; i < frame.outers; ++i) {
-      listing.extent({extent_names[i], static_cast<int>(frame.extent(frame.outer[i]))});
-    }
-    if (groups >= s64{1} << 31) {
-      fail("assign: the output % needs over 2^31 work-groups", {fusion.output().node->shape});
-    }
-    listing.finish(groups, tile.group);
-    const std::size_t bytes = listing.arguments.size() + 8 * listing.buffers.size();
-    if (bytes > target.argument_bytes) {
-      fail(
-          "assign: the expression needs % bytes of arguments but the device takes %; assign a part "
-          "of it to a tensor first",
-          {bytes, target.argument_bytes});
-    }
-  }
-
-  const Rim& rim_;
   bool in_place_;
-  bool long_index_;
-  s64 staged_rows_ = 0, staged_bytes_ = 0;
 };
 
 }  // namespace detail

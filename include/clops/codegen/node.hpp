@@ -103,6 +103,7 @@ struct Node : Counted {
     Tabulated,  // its second input, a function of bytes, at the value of its first
     Permute,
     Spatial,
+    Driven,     // its rule is a Driver: a kernel of its own, which ends in the steps that follow it
     Composite,  // stands for its body, or else its rule is a Procedure
   };
   static constexpr int max_inputs = 3;
@@ -121,7 +122,7 @@ struct Node : Counted {
   AxisMap moves = same_axes;     // Permute: where the input's axes go
   int channel_axis = -1;         // Pixelwise
   Ref<const Spatial> spatial;    // Spatial
-  Ref<const Rule> rule;          // Pixelwise, Composite, and a Leaf that is not just loaded
+  Ref<const Rule> rule;          // Pixelwise, Driven, Composite, and a Leaf that is not just loaded
 
   // These follow from the rest. A Permute keeps the rank that it is given.
   Shape shape;

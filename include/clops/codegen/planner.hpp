@@ -4,6 +4,7 @@
 #include <span>
 
 #include "expr.hpp"
+#include "map.hpp"
 #include "tabulation.hpp"
 
 namespace clops::detail {
@@ -19,6 +20,25 @@ class Procedure : public Rule {
   /// one that only copies the node to a temporary.
   virtual bool assemble(Planner& /*planner*/, const Item& /*item*/, const Job& /*job*/) const {
     return false;
+  }
+};
+
+/// The rule of a Driven node. It writes its kernel with the `DrivenKernel` of port.hpp.
+class Driver : public Rule {
+ public:
+  struct Task {
+    const Fusion& epilogue;
+    const List<Substitute>& substitutes;
+    const Target& target;
+    bool in_place;
+    Listing& listing;
+  };
+
+  virtual void write(const Task& task) const = 0;
+
+  void emit(Lowering& kernel, const Item& item) const final {
+    static constexpr Stage given{"given", {"given", "given", {}}, {}};
+    kernel.listing.open(&given, kernel.scope.lanes, Instance::Role::Given, item.node->type);
   }
 };
 
@@ -53,12 +73,14 @@ class Planner {
   }
 
   /// A leaf whose elements are not yet set.
-  CLOPS_COLD NodePtr temporary(DType type, const Shape& shape) {
+  NodePtr temporary(DType type, const Shape& shape) { return temporary(type, View::dense(shape)); }
+
+  CLOPS_COLD NodePtr temporary(DType type, const View& view) {
     auto storage = make_ref<Storage>();
     storage->kind = Storage::Kind::Temporary;
-    storage->bytes = shape.count() * facts(type).size;
+    storage->bytes = view.shape.count() > 0 ? reach(view).end * facts(type).size : 0;
     storage->slot = temporaries_++;
-    return leaf(type, View::dense(shape), std::move(storage));
+    return leaf(type, view, std::move(storage));
   }
 
   /// Computes a node into a temporary, which stands in for it from now on.
@@ -138,8 +160,8 @@ class Planner {
   }
 
   void write(std::span<const Job> jobs, const Rim& rim) {
-    for (;;) {
-      const Job alone = jobs.size() == 1 ? Tabulation::of(jobs[0], substitutes_) : Job{};
+    for (bool tabulates = jobs.size() == 1;;) {
+      const Job alone = tabulates ? Tabulation::of(jobs[0], substitutes_) : Job{};
       const Fusion fusion(alone.root ? std::span(&alone, 1) : jobs, substitutes_);
       const Item& misfit = fusion.misfit;
       if (fusion.wanted != nullptr) {
@@ -156,21 +178,32 @@ class Planner {
         continue;
       }
       if (!fusion.outputs_agree()) break;
+      const Node* driven = fusion.driven.node;
       const Overlap overlap = overlap_in(fusion);
-      if (overlap != Overlap::Harmful) {
-        Lowering(fusion, rim, target, overlap == Overlap::InPlace, add_kernel());
-        return;
+      const bool in_place = overlap == Overlap::InPlace;
+      if (driven != nullptr && tabulates && alone.root.get() != jobs[0].root.get()) {
+        tabulates = false;  // only the map driver fills tables
+      } else if (driven != nullptr && rim) {
+        cut(*driven);
+      } else if (overlap == Overlap::Harmful) {
+        for (const Job& job : jobs) cut(*job.root);
+      } else if (driven != nullptr) {
+        return static_cast<const Driver&>(*driven->rule)
+            .write({fusion, substitutes_, target, in_place, add_kernel()});
+      } else {
+        return MapKernel::write(fusion, rim, target, in_place, add_kernel());
       }
-      for (const Job& job : jobs) cut(*job.root);
     }
     isolate(jobs);
     for (const Job& job : jobs) write({&job, 1}, rim);
   }
 
   /// Reading an output is harmless only if each element is read just where it is written.
-  static Overlap overlap_in(const Fusion& fusion) {
+  [[nodiscard]] Overlap overlap_in(const Fusion& fusion) const {
     Overlap overlap = Overlap::None;
     for (const Item& out : fusion.outputs()) {
+      if (fusion.driven.node != nullptr && may_read(*fusion.driven.node, *out.node))
+        return Overlap::Harmful;
       for (const Item& item : fusion.items) {
         if (item.written || !may_overlap(*item.node, *out.node)) continue;
         bool same =

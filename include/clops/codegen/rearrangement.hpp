@@ -122,9 +122,21 @@ class Refraction {
   List<Done> done_;
 };
 
+/// The node as elementwise steps on views that all have its shape; none if it is more than that.
+inline NodePtr as_elementwise(Planner& planner, const Node& node) {
+  return Refraction(planner, node.shape, {node.shape, {}, Shape{}.padded()})(node);
+}
+
+/// The same, with a temporary for whatever is more. A driver can read it through a port.
+inline NodePtr streamable(Planner& planner, const Node& node) {
+  if (NodePtr steps = as_elementwise(planner, node)) return steps;
+  planner.cut(narrowest(node));
+  return as_elementwise(planner, node);
+}
+
 /// A leaf that holds the node's values: a view of a tensor if it is one, and otherwise a temporary.
 inline NodePtr in_memory(Planner& planner, const Node& node) {
-  NodePtr view = Refraction(planner, node.shape, {node.shape, {}, Shape{}.padded()})(node);
+  NodePtr view = as_elementwise(planner, node);
   if (view && view->kind == Node::Kind::Leaf && !view->rule) return view;
   return planner.cut(node);
 }

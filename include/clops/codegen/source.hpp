@@ -162,6 +162,9 @@ typedef struct {
       return write_values(id, "gather(env, at, dx, dy");
     }
     put("typedef struct {\n  char none;\n");
+    for (int member = 0; member < id; ++member) {
+      if (at(member).role == Role::Given) put("  V(%) given;\n", {facts(at(member).type).opencl});
+    }
     write_each(id, {Role::Spatial, Role::Sharing}, "  %_State %;\n");
     put("} SELF(State);\nINLINE void SELF(share)(ENV, At tile) {\n");
     write_each(id, {Role::Sharing, Role::Tabulated}, "  %_share(env, tile);\n");
@@ -196,6 +199,10 @@ typedef struct {
       if (member.role == Role::Store) {
         put("  EACH(k, %) %[k] = %;\n  %_put(env, at, %);\n",
             {member.channels, name, channel_of(member.inputs[0]), name, name});
+        continue;
+      }
+      if (member.role == Role::Given) {
+        put("  %[0] = state->given;\n", {name});
         continue;
       }
       const bool pointwise = member.role == Role::Pointwise || member.role == Role::Tabulated;

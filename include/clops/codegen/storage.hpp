@@ -13,6 +13,7 @@ namespace clops::detail {
 /// The memory behind a leaf, as far as code generation cares.
 struct Storage : Counted {
   enum class Kind { Tensor, Temporary, Table } kind = Kind::Tensor;
+  bool frozen = false;  // Tensor: nothing can change its elements
   const void* context = nullptr;
   const void* memory = nullptr;  // Tensor: storages can overlap only if this is the same
   s64 origin = 0;                // Tensor: where the buffer begins in `memory`, in bytes

@@ -81,6 +81,9 @@ inline constexpr Registry registry{std::array{
     detail::embed("store", "kernels/stages/store.cl",
 #include "../../../kernels/stages/store.cl"
     ),
+    detail::embed("port", "kernels/stages/port.cl",
+#include "../../../kernels/stages/port.cl"
+    ),
     detail::embed("scalar", "kernels/stages/scalar.cl",
 #include "../../../kernels/stages/scalar.cl"
     ),

@@ -77,8 +77,8 @@ inline Engine& engine_of(const Node& node) {
 }
 
 /// The storage of a buffer that clops made or that the caller lends.
-CLOPS_COLD inline Ref<const Storage> storage_of(const Ref<Engine>& engine, cl::Buffer buffer) {
-  auto storage = make_ref<Allocation>();
+CLOPS_COLD inline Ref<const Storage> storage_of(const Ref<Engine>& engine, cl::Buffer buffer,
+                                                Ref<Allocation> storage = make_ref<Allocation>()) {
   storage->context = engine.get();
   storage->engine = engine;
   if (cl_mem memory = buffer(); memory != nullptr) {

@@ -21,6 +21,7 @@ class Plan {
           {&program, program.make_kernel(), listing->groups, listing->group_size});
       const std::lock_guard lock(owner.mutex);
       owner.set_arguments(launch.kernel(), *listing, bound_->held);
+      for (const auto& storage : listing->buffers) count_scratch(*storage);
     }
   }
 
@@ -48,6 +49,14 @@ class Plan {
   /// How many kernels a run launches.
   [[nodiscard]] std::size_t kernels() const { return bound_->launches.size(); }
 
+  /// The bytes of temporaries that a run uses. They were taken when the plan was prepared, and the
+  /// plans of a context share them.
+  [[nodiscard]] s64 scratch_bytes() const {
+    s64 total = 0;
+    for (const s64 bytes : bound_->scratch) total += bytes;
+    return total;
+  }
+
   /// The OpenCL C of one kernel, as given to the driver.
   [[nodiscard]] const std::string& source(std::size_t kernel) const {
     if (kernel >= kernels()) detail::fail("plan: there is no kernel % of %", {kernel, kernels()});
@@ -72,7 +81,14 @@ class Plan {
     detail::List<detail::Job> jobs;
     detail::List<Launch> launches;
     detail::Engine::Held held;
+    detail::List<s64> scratch;  // the bytes of each temporary
   };
+
+  void count_scratch(const detail::Storage& storage) {
+    if (storage.kind != detail::Storage::Kind::Temporary) return;
+    while (bound_->scratch.size() <= storage.slot) bound_->scratch.add(0);
+    bound_->scratch[storage.slot] = std::max(bound_->scratch[storage.slot], storage.bytes);
+  }
 
   [[nodiscard]] detail::Engine& engine() const { return detail::engine_of(*bound_->jobs[0].out); }
 
