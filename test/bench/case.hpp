@@ -3,6 +3,7 @@
 
 #include <clops/runtime/plan.hpp>
 #include <functional>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,6 +11,16 @@
 namespace bench {
 
 using clops::s64;
+
+/// The rest of a job that multiplies its images by weights. The rows of a matrix are pixels.
+struct Product {
+  s64 outputs = 1;  ///< channels of the result, or its columns
+  s64 side = 1, stride = 1, margin = 0, groups = 1;
+  bool planar = false;      ///< images and weights are NCHW
+  bool transposed = false;  ///< a matmul's second operand is stored as {N, K}
+  bool bias = false;
+  std::string activation{};  ///< "relu", "relu6" or none
+};
 
 /// The work of a case, on NHWC images. peers/job.py reads these fields by name.
 struct Job {
@@ -22,12 +33,21 @@ struct Job {
   clops::Size to = size;         ///< the size that a resize or a warp makes
   s64 padding = 0;               ///< elements between one row and the next, in and out
   std::vector<double> values{};  ///< a matrix, weights, a bias for each channel, or a window's side
+  std::optional<Product> product{};
 
   /// The size of an input's tensor.
   [[nodiscard]] clops::Size stored() const {
     return {size.width, type == "nv12" ? size.height * 3 / 2 : size.height};
   }
   [[nodiscard]] int side() const { return static_cast<int>(values.at(0)); }
+
+  /// The multiplications and additions of a product; 0 for any other job.
+  [[nodiscard]] double operations() const {
+    if (!product) return 0;
+    const clops::Size steps = op == "convolve_transposed" ? size : to;
+    const s64 depth = product->side * product->side * channels / product->groups;
+    return static_cast<double>(2 * batch * steps.width * steps.height * product->outputs * depth);
+  }
 };
 
 inline Job with_values(Job job, std::vector<double> values) {

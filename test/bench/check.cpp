@@ -9,6 +9,7 @@
 #include "../reference/filter.hpp"
 #include "../reference/functions.hpp"
 #include "../reference/neighbourhood.hpp"
+#include "../reference/product.hpp"
 #include "../reference/resample.hpp"
 
 namespace bench {
@@ -16,6 +17,7 @@ namespace {
 
 using reference::Array;
 using reference::Border;
+using reference::Range;
 using reference::Value;
 using Answer = std::optional<Value>;
 
@@ -235,6 +237,34 @@ Output output_of(const Job& job, std::size_t inputs) {
   return {Value{scale} * -zero_point, Value{scale} * (255 - zero_point), 0.501 * scale};
 }
 
+/// The values that one element of a product may have. Its inputs are images, weights and any bias.
+Range product_range(const Probe& probe, const Product& product, const Output& limits) {
+  const auto& [job, inputs, output, n, y, x, c, op] = probe;
+  const reference::Stepping axis{product.stride, 1, product.margin, product.margin};
+  const auto element = op == "convolve_transposed" ? reference::convolved_transposed<Pixels>
+                                                   : reference::convolved<Pixels>;
+  reference::Sum sum = element(inputs[0], inputs[1], {axis, axis, product.groups}, n, y, x, c);
+  if (job.type == "s8") return reference::around(sum.value);
+  if (job.type == "q8")
+    return reference::around(std::clamp<Value>(sum.value, limits.low, limits.high), limits.error);
+
+  // Both the sum and its total with the bias may be rounded to f16.
+  const double before = sum.value;
+  if (product.bias) sum.add(inputs[2].at(0, 0, 0, c));
+  const Value halves = 0x1p-11L * (std::abs(before) + std::abs(sum.value)) + 0x1p-24L;
+  const Value error = sum.in_floats().high - sum.value + (job.type == "f16" ? halves : 0);
+  const Value low = product.activation.empty() ? -reference::infinity : 0;
+  const Value high = product.activation == "relu6" ? 6 : reference::infinity;
+  return {std::clamp(sum.value - error, low, high), std::clamp(sum.value + error, low, high)};
+}
+
+/// Fewer if each reads a great many elements.
+s64 probes_for(const Job& job, const Pixels& output) {
+  if (job.values.size() == 1 && job.side() > 100) return 100;
+  const s64 cost = static_cast<s64>(job.operations()) / output.shape.count();
+  return std::clamp<s64>(2'000'000 / (cost + 1), 200, 4000);
+}
+
 }  // namespace
 
 void check(const Job& job, const std::vector<Pixels>& inputs, const Pixels& output) {
@@ -246,15 +276,18 @@ void check(const Job& job, const std::vector<Pixels>& inputs, const Pixels& outp
     return std::clamp<s64>(std::uniform_int_distribution<s64>(-margin, extent - 1 + margin)(random),
                            0, extent - 1);
   };
-  const bool is_wide = job.values.size() == 1 && job.side() > 100;
-  for (int left = is_wide ? 100 : 4000; left > 0; --left) {
+  for (s64 left = probes_for(job, output); left > 0; --left) {
     const Probe probe{job, inputs, output, pick(0), pick(1), pick(2), pick(3)};
-    const Value right = std::clamp(probe.value(), limits.low, limits.high);
+    const Range right =
+        job.product
+            ? product_range(probe, *job.product, limits)
+            : reference::around(std::clamp(probe.value(), limits.low, limits.high), limits.error);
     const Value found = output.at(probe.n, probe.y, probe.x, probe.c);
-    if (!(std::abs(found - right) <= limits.error)) {
+    if (!right.contains(found)) {
       throw std::runtime_error(job.op + " gave " + std::to_string(found) + " instead of " +
-                               std::to_string(right) + " at " + std::to_string(probe.x) + "," +
-                               std::to_string(probe.y));
+                               std::to_string(right.low) + " to " + std::to_string(right.high) +
+                               " at " + std::to_string(probe.x) + "," + std::to_string(probe.y) +
+                               " in channel " + std::to_string(probe.c));
     }
   }
 }

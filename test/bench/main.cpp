@@ -1,9 +1,12 @@
-// clops-bench: times each case beside the copy limit and OpenCV, and checks its output.
+// clops-bench: times each case beside the copy limit and its peers, and checks its output.
+#include <fcntl.h>
+
 #include <CLI/CLI.hpp>
 #include <fstream>
 #include <iostream>
 
 #include "check.hpp"
+#include "clblast.hpp"
 #include "limits.hpp"
 #include "opencv.hpp"
 #include "timing.hpp"
@@ -12,13 +15,15 @@ namespace bench {
 namespace {
 
 constexpr bool with_opencv = CLOPS_BENCH_OPENCV;
+constexpr bool with_clblast = CLOPS_BENCH_CLBLAST;
 
 struct Request {
-  std::string device, filter, json;
-  bool quick = false, no_peers = false;
+  std::string device, filter, json, lock;
+  std::vector<std::size_t> shard{0, 1};  ///< which, and of how many
+  bool quick = false, brief = false, no_peers = false;
 };
 
-Result measure(const clops::Context& context, const Case& subject, bool with_peers) {
+Result measure(const clops::Context& context, const Case& subject, const Request& request) {
   Result result{.name = subject.name, .job = subject.job};
   s64 bytes = 0;
   std::size_t operands = 0;
@@ -33,16 +38,37 @@ Result measure(const clops::Context& context, const Case& subject, bool with_pee
     std::vector<clops::Plan> plans;
     for (std::size_t set = 0; set < trial.sets; ++set) plans.push_back(trial.prepare(set));
     result.us = timed([&](std::size_t set) { plans[set].run(); });
-    result.one_off_us = timed(trial.assign);
+    if (!request.brief) result.one_off_us = timed(trial.assign);
     bytes = trial.bytes;
     operands = inputs.size();
     result.sets = trial.sets;
   }
   result.limit_us = copy_us(context, bytes);
   if constexpr (with_opencv) {
-    if (with_peers) result.peers = time_opencv(context, subject.job, result.sets, operands);
+    if (!request.no_peers && !subject.job.product)
+      result.peers = time_opencv(context, subject.job, result.sets, operands);
+  }
+  if constexpr (with_clblast) {
+    if (!request.no_peers) result.peers.merge(time_clblast(context, subject.job, result.sets));
   }
   return result;
+}
+
+/// Leaves the cases that this process times. A CPU takes a large product only if it is named.
+void keep_share(std::vector<Case>& cases, const clops::Context& context, const Request& request) {
+  if (context.device_class() == clops::DeviceClass::Cpu && request.filter.empty())
+    std::erase_if(cases, [](const Case& c) { return c.job.operations() > 4e9; });
+  std::vector<Case> share;
+  for (std::size_t i = request.shard[0]; i < cases.size(); i += request.shard[1])
+    share.push_back(cases[i]);
+  cases = std::move(share);
+}
+
+void set_method(const Request& request) {
+  if (request.brief) method.batch_us = 2'000;
+  if (request.lock.empty()) return;
+  method.lock = open(request.lock.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (method.lock < 0) throw std::runtime_error("cannot open " + request.lock);
 }
 
 void run(const Request& request) {
@@ -62,23 +88,33 @@ void run(const Request& request) {
   std::ofstream json;
   if (!request.json.empty()) json.open(request.json, std::ios::app);
   if (!json) throw std::runtime_error("cannot write " + request.json);
+  set_method(request);
 
   const clops::Context context(request.device);
+  keep_share(cases, context, request);
   std::cout << "clops on " << context.device_name() << "\n";
   if constexpr (with_opencv) {
     if (!request.no_peers) std::cout << start_opencv(context) << "\n";
   }
   print_heading();
   std::vector<Result> results;
-  for (const Case& subject : cases)
-    print(results.emplace_back(measure(context, subject, !request.no_peers)));
-  if (with_overheads) {
+  for (const Case& subject : cases) {
+    try {
+      print(results.emplace_back(measure(context, subject, request)));
+    } catch (const std::exception& error) {
+      std::cerr << subject.name << ": " << error.what() << "\n";
+    }
+  }
+  const std::size_t failed = cases.size() - results.size();
+  if (with_overheads && request.shard[0] == 0) {
     for (const Result& result : overheads(context)) print(results.emplace_back(result));
   }
-  if (request.json.empty()) return;
-  json = std::ofstream(request.json);
-  write_json(json, context.device_name(), results);
-  if (!json.flush()) throw std::runtime_error("cannot write " + request.json);
+  if (!request.json.empty()) {
+    json = std::ofstream(request.json);
+    write_json(json, context.device_name(), results);
+    if (!json.flush()) throw std::runtime_error("cannot write " + request.json);
+  }
+  if (failed > 0) throw std::runtime_error(std::to_string(failed) + " of the cases failed");
 }
 
 }  // namespace
@@ -86,17 +122,25 @@ void run(const Request& request) {
 
 int main(int argc, char** argv) try {
   bench::Request request;
-  CLI::App app("Times clops beside the device's copy rate and OpenCV.", "clops-bench");
-  app.add_flag("--quick", request.quick, "Only a few 1080p cases");
+  CLI::App app("Times clops beside the device's copy rate, OpenCV and CLBlast.", "clops-bench");
+  app.add_flag("--quick", request.quick, "Only a few small cases");
+  app.add_flag("--brief", request.brief, "Short batches, and no one-off calls");
   app.add_option("--filter", request.filter, "Only the cases with this text in their names");
   app.add_option("--device", request.device, "cpu, gpu, or a part of a device's name");
   app.add_option("--json", request.json, "Also write the results to this file");
-  app.add_flag("--no-peers", request.no_peers, "Do not time OpenCV");
+  app.add_flag("--no-peers", request.no_peers, "Do not time OpenCV or CLBlast");
+  app.add_option("--shard", request.shard, "Only every Nth case, counting from the Ith and from 0")
+      ->delimiter('/')
+      ->expected(2)
+      ->option_text("I/N");
+  app.add_option("--lock", request.lock, "Take turns with the processes that lock this file");
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
     return app.exit(help);
   }
+  if (request.shard[0] >= request.shard[1])
+    throw CLI::ValidationError("--shard", "I must be less than N");
   bench::run(request);
   return 0;
 } catch (const std::exception& error) {

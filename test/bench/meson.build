@@ -1,4 +1,5 @@
 opencv = dependency('opencv4', required: get_option('opencv'), include_type: 'system')
+clblast = dependency('clblast', required: get_option('clblast'), include_type: 'system')
 
 executable(
   'clops-bench',
@@ -11,7 +12,11 @@ executable(
     'cases/window.cpp',
   ),
   opencv.found() ? files('opencv.cpp') : [],
-  cpp_args: '-DCLOPS_BENCH_OPENCV=@0@'.format(opencv.found()),
-  dependencies: [clops_dep, dependency('CLI11', include_type: 'system'), opencv],
+  clblast.found() ? files('clblast.cpp') : [],
+  cpp_args: [
+    '-DCLOPS_BENCH_OPENCV=@0@'.format(opencv.found()),
+    '-DCLOPS_BENCH_CLBLAST=@0@'.format(clblast.found()),
+  ],
+  dependencies: [clops_dep, dependency('CLI11', include_type: 'system'), opencv, clblast],
   override_options: ['optimization=2'],
 )

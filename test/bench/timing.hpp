@@ -1,13 +1,39 @@
 // The one way in which everything is timed.
 #pragma once
 
+#include <sys/file.h>
+
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <system_error>
 
 namespace bench {
+
+/// What the command line says about timing.
+struct Method {
+  double batch_us = 15'000;
+  int lock = -1;  ///< the descriptor of a file that processes lock to take turns on the device
+};
+
+inline Method method;
+
+/// While it lives, no other process with the same lock times anything.
+class Turn {
+ public:
+  Turn() {
+    if (method.lock >= 0 && flock(method.lock, LOCK_EX) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot take the lock");
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() {
+    if (method.lock >= 0) flock(method.lock, LOCK_UN);
+  }
+};
 
 class Stopwatch {
  public:
@@ -30,7 +56,6 @@ double median(std::array<double, N> times) {
 /// that take the sets in turn and end with one `finish`.
 inline double time_us(std::size_t sets, const std::function<void(std::size_t)>& launch,
                       const std::function<void()>& finish) {
-  constexpr double batch_us = 15'000;
   std::size_t next = 0;
   const auto batch = [&](std::size_t launches) {
     const Stopwatch watch;
@@ -38,8 +63,11 @@ inline double time_us(std::size_t sets, const std::function<void(std::size_t)>& 
     finish();
     return watch.us() / static_cast<double>(launches);
   };
-  batch(sets);  // compiles, and touches every buffer
-  const auto launches = static_cast<std::size_t>(std::clamp(batch_us / batch(2), 1.0, 1000.0));
+  batch(1);  // compiles
+  const Turn turn;
+  batch(sets);  // touches every buffer
+  const auto launches =
+      static_cast<std::size_t>(std::clamp(method.batch_us / batch(2), 1.0, 1000.0));
   std::array<double, 5> times{};
   for (double& time : times) time = batch(launches);
   return median(times);

@@ -2,25 +2,12 @@
 #pragma once
 
 #include <clops/clops.hpp>
-#include <random>
 #include <vector>
 
 #include "case.hpp"
+#include "noise.hpp"
 
 namespace bench {
-
-/// Any bytes, or floats from -1 to 1.
-template <class T>
-std::vector<T> random_elements(s64 count, unsigned seed) {
-  std::minstd_rand random(seed);
-  std::vector<T> elements(static_cast<std::size_t>(count));
-  for (T& element : elements) {
-    const auto bits = random() >> 7U;
-    element = clops::Floating<T> ? static_cast<T>(static_cast<float>(bits) * 0x1p-23F - 1)
-                                 : static_cast<T>(bits);
-  }
-  return elements;
-}
 
 /// Images whose rows are `padding` apart.
 template <class T, class L, class Q>
@@ -50,6 +37,30 @@ Pixels pixels_of(const clops::Tensor<T, L, Q>& tensor) {
           }};
 }
 
+/// A trial in which `write(set, out, call)` calls `call` with the arguments of `prepare`.
+template <class Set, class Out>
+Trial trial_of(const std::vector<Set>& sets, const std::vector<Out>& outputs, s64 bytes,
+               std::function<std::vector<Pixels>()> inputs, auto write) {
+  const auto prepare = [](const auto&... all) { return clops::prepare(all...); };
+  const auto assign = [](const auto& out, const auto&... rest) {
+    if constexpr (requires { out.assign(rest...); })
+      out.assign(rest...);
+    else
+      clops::assign(out, rest...);
+  };
+  return {.sets = sets.size(),
+          .bytes = bytes,
+          .prepare = [=](std::size_t i) { return write(sets[i], outputs[i], prepare); },
+          .assign = [=](std::size_t i) { write(sets[i], outputs[i], assign); },
+          .inputs = std::move(inputs),
+          .take_output =
+              [out = outputs[0]] {
+                Pixels pixels = pixels_of(out);
+                out.fill(0);
+                return pixels;
+              }};
+}
+
 /// A job's random inputs, in the order in which it takes them.
 template <class T, class Q = clops::Unquantized>
 class Inputs {
@@ -73,7 +84,7 @@ class Inputs {
         [=](const Set& set, const auto& out, auto call) { return call(out, build(set)); });
   }
 
-  /// A trial in which `write(set, out, call)` calls `call` with the arguments of `prepare`.
+  /// `trial_of`, for outputs of this shape.
   template <class Out, class L = clops::NHWC, class OutQ = Q>
   [[nodiscard]] Trial writing(const clops::Shape& shape, auto write) const {
     const s64 bytes = bytes_ + shape.count() * s64{sizeof(Out)};
@@ -86,30 +97,12 @@ class Inputs {
     const s64 padding = std::is_same_v<L, clops::NHWC> ? job_.padding : 0;
     while (outputs.size() < sets.size())
       outputs.push_back(images<Out, L>(context_, shape, padding, scheme<OutQ>(count_)));
-
-    const auto prepare = [](const auto&... all) { return clops::prepare(all...); };
-    const auto assign = [](const auto& out, const auto&... rest) {
-      if constexpr (requires { out.assign(rest...); })
-        out.assign(rest...);
-      else
-        clops::assign(out, rest...);
+    const auto inputs = [first = first_] {
+      std::vector<Pixels> all;
+      for (const auto& input : first) all.push_back(pixels_of(input));
+      return all;
     };
-    return {.sets = sets.size(),
-            .bytes = bytes,
-            .prepare = [=](std::size_t i) { return write(sets[i], outputs[i], prepare); },
-            .assign = [=](std::size_t i) { write(sets[i], outputs[i], assign); },
-            .inputs =
-                [first = first_] {
-                  std::vector<Pixels> all;
-                  for (const auto& input : first) all.push_back(pixels_of(input));
-                  return all;
-                },
-            .take_output =
-                [out = outputs[0]] {
-                  Pixels pixels = pixels_of(out);
-                  out.fill(0);
-                  return pixels;
-                }};
+    return trial_of(sets, outputs, bytes, inputs, write);
   }
 
  private:

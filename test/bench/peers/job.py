@@ -15,6 +15,21 @@ DEVIATION = (58.395, 57.12, 57.375)
 
 
 @dataclass
+class Product:
+    """The fields of bench::Product."""
+
+    outputs: int
+    side: int
+    stride: int
+    margin: int
+    groups: int
+    planar: bool
+    transposed: bool
+    bias: bool
+    activation: str
+
+
+@dataclass
 class Job:
     """The fields of bench::Job."""
 
@@ -27,6 +42,11 @@ class Job:
     padding: int
     values: list[float]
     sets: int
+    product: Product | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.product, dict):
+            self.product = Product(**self.product)
 
     @property
     def stored(self) -> list[int]:
@@ -46,7 +66,7 @@ class Job:
         return sizes.get(self.op, self.to), channels.get(self.op, self.channels)
 
 
-def time_us(launches: list[Launch], finish: Launch) -> float:
+def time_us(launches: list[Launch], finish: Launch, batch_us: float) -> float:
     """The method of timing.hpp."""
     done = 0
 
@@ -60,5 +80,5 @@ def time_us(launches: list[Launch], finish: Launch) -> float:
         return (time.perf_counter() - start) * 1e6 / count
 
     batch(len(launches))
-    count = int(min(max(15_000 / batch(2), 1), 1000))
+    count = int(min(max(batch_us / batch(2), 1), 1000))
     return statistics.median(batch(count) for _ in range(5))
