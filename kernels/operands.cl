@@ -13,9 +13,17 @@ R"CL(
 #define APPLY_2(f) (ENV, V(T) a, V(T) b) { return SELF(f)(a, b); }
 #define APPLY_3(f) (ENV, V(T) a, V(T) b, V(T) c) { return SELF(f)(a, b, c); }
 
-// The greater and the lesser of two vectors, or NaN if either is NaN.
-#define MAXIMUM(a, b) ((a) > (b) || (a) != (a) ? (a) : (b))
-#define MINIMUM(a, b) ((a) < (b) || (a) != (a) ? (a) : (b))
+// The greater and the lesser of a and b, which are vectors of `type`, or NaN if either is NaN.
+#if GPU
+#define GREATER_REAL(i) greater_real(a.s##i, b.s##i)
+#define LESSER_REAL(i) lesser_real(a.s##i, b.s##i)
+#define MAXIMUM(type) (IS_FLOAT(type) ? BY_LANE(type, GREATER_REAL) : GREATER(a, b))
+#define MINIMUM(type) (IS_FLOAT(type) ? BY_LANE(type, LESSER_REAL) : LESSER(a, b))
+#else
+#define MAXIMUM(type) (a > b || a != a ? a : b)
+#define MINIMUM(type) (a < b || a != a ? a : b)
+#endif
+
 #define AT_LEAST(v, low) ((v) < SPLAT(T, low) ? SPLAT(T, low) : (v))
 #define AT_MOST(v, high) ((v) > SPLAT(T, high) ? SPLAT(T, high) : (v))
 #ifdef __cplusplus

@@ -5,7 +5,10 @@ R"CL(
 // propagates, and an infinity gives the limit.
 
 UNARY(relu) { return AT_LEAST(a, 0); }
-TERNARY(clip) { return MINIMUM(MAXIMUM(a, b), c); }
+TERNARY(clip) {
+  a = MAXIMUM(T), b = c;
+  return MINIMUM(T);
+}
 BINARY(bounded_relu) { return SELF(clip)(a, SPLAT(T, 0), b); }
 
 #if IS_FLOAT(T)

@@ -10,8 +10,8 @@ BINARY(plus) { return a + b; }
 BINARY(minus) { return a - b; }
 BINARY(times) { return a * b; }
 BINARY(quotient) { return a / b; }
-BINARY(maximum) { return MAXIMUM(a, b); }
-BINARY(minimum) { return MINIMUM(a, b); }
+BINARY(maximum) { return MAXIMUM(T); }
+BINARY(minimum) { return MINIMUM(T); }
 BINARY(squared_difference) { return (a - b) * (a - b); }
 BINARY(absolute_difference) { return fabs(a - b); }
 BINARY(power) { return pow(a, b); }

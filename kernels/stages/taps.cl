@@ -82,20 +82,8 @@ INLINE Lanes SELF(widen)(const Bundle(T) span[], int first) {
 
 INLINE V(LANE) SELF(vector)(Lanes v) { return v; }
 
-// NaN propagates.
-#if IS_FLOAT(LANE) && GPU
-#define LESSER_REAL(i) lesser_real(a.s##i, b.s##i)
-#define GREATER_REAL(i) greater_real(a.s##i, b.s##i)
-INLINE Lanes SELF(lesser)(Lanes a, Lanes b) { return BY_LANE(float, LESSER_REAL); }
-INLINE Lanes SELF(greater)(Lanes a, Lanes b) { return BY_LANE(float, GREATER_REAL); }
-#else
-INLINE Lanes SELF(lesser)(Lanes a, Lanes b) {
-  return IS_FLOAT(LANE) ? MINIMUM(a, b) : LESSER(a, b);
-}
-INLINE Lanes SELF(greater)(Lanes a, Lanes b) {
-  return IS_FLOAT(LANE) ? MAXIMUM(a, b) : GREATER(a, b);
-}
-#endif
+INLINE Lanes SELF(lesser)(Lanes a, Lanes b) { return MINIMUM(LANE); }
+INLINE Lanes SELF(greater)(Lanes a, Lanes b) { return MAXIMUM(LANE); }
 
 // A flag is 1 or 0. It chooses a or b.
 INLINE Lanes SELF(at_least)(Lanes a, Lanes b) { return a >= b ? SPLAT(LANE, 1) : SPLAT(LANE, 0); }
