@@ -13,6 +13,8 @@ families = [
   'logic',
   'accumulate',
   'custom',
+  'pool',
+  'depthwise',
   'warp',
   'movement',
   'blocks',

@@ -44,6 +44,13 @@ INLINE V(T) SELF(read)(ENV, At row, Index x) {
   return value[0];
 }
 
+// Any positions of a row, all of which exist.
+INLINE V(T) SELF(gather)(ENV, At row, V(int) x) {
+  V(T) value[1];
+  IN(gather)(env, row, x, 0, value);
+  return value[0];
+}
+
 #endif
 #ifdef __cplusplus
 )CL"

@@ -120,6 +120,9 @@ inline constexpr Registry registry{std::array{
     detail::embed("window", "kernels/stages/window.cl",
 #include "../../../kernels/stages/window.cl"
     ),
+    detail::embed("slide", "kernels/drivers/slide.cl",
+#include "../../../kernels/drivers/slide.cl"
+    ),
     detail::embed("network", "kernels/stages/network.cl",
 #include "../../../kernels/stages/network.cl"
     ),
