@@ -42,7 +42,8 @@ class Frame {
       if (last >= 0 && (in_run || last != x) && merges(last, axis)) {
         extents[last] *= extents[axis];
       } else {
-        (last < 0 && in_run ? x : y < 0 ? y : outer.at(laid++)) = last = axis;
+        (last < 0 && in_run ? x : y < 0 ? y : outer.at(laid++)) = axis;
+        last = axis;
       }
     }
     run = extent(x);
