@@ -5,8 +5,8 @@ camera = executable(
   'camera',
   'camera.cpp',
   dependencies: [clops_dep, cli11],
-  # At 3, g++ 12 gives a false warning in CLI11.
-  override_options: ['optimization=2'],
+  # Quick to build. At 3, g++ 12 gives a false warning in CLI11.
+  override_options: ['optimization=1'],
 )
 
 clops_image = executable(
@@ -28,6 +28,7 @@ clops_image = executable(
     'image/resize.cpp',
     'image/spatial.cpp',
   ),
+  cpp_pch: 'image/precompiled.hpp',
   dependencies: [
     clops_dep,
     cli11,

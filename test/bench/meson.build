@@ -1,9 +1,9 @@
 opencv = dependency('opencv4', required: get_option('opencv'), include_type: 'system')
 clblast = dependency('clblast', required: get_option('clblast'), include_type: 'system')
 
-executable(
-  'clops-bench',
-  files('check.cpp', 'limits.cpp', 'main.cpp'),
+trials = static_library(
+  'trials',
+  files('check.cpp', 'main.cpp'),
   files(
     'cases/camera.cpp',
     'cases/movement.cpp',
@@ -18,5 +18,17 @@ executable(
     '-DCLOPS_BENCH_CLBLAST=@0@'.format(clblast.found()),
   ],
   dependencies: [clops_dep, dependency('CLI11', include_type: 'system'), opencv, clblast],
+  cpp_pch: 'pch/precompiled.hpp',
+  # Quick to build.
+  override_options: ['optimization=g'],
+)
+
+# The host's overheads are timed in this file. It comes first, so its optimised copies of the
+# library's inline functions also serve the trials.
+executable(
+  'clops-bench',
+  'limits.cpp',
+  dependencies: clops_dep,
+  link_whole: trials,
   override_options: ['optimization=2'],
 )

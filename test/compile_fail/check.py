@@ -44,9 +44,13 @@ def main(build):
         if errors := errors or compile_with(*syntax_check):
             sys.exit(f"the control does not compile:\n{errors}")
         for line, message in cases:
-            errors = compile_with(f"-DCASE={line}", *syntax_check) or "it compiles"
-            first = re.search(r"error: .*?(?=error: |\Z)", errors, re.DOTALL)
-            if not first or message not in first.group():
+            # Stopping at the first error is many times quicker, but leaves out its notes.
+            for stop in (["-Wfatal-errors"], []):
+                errors = compile_with(f"-DCASE={line}", *stop, *syntax_check) or "it compiles"
+                first = re.search(r"error: .*?(?=error: |\Z)", errors, re.DOTALL)
+                if first and message in first.group():
+                    break
+            else:
                 failures += 1
                 print(f"{CASES}:{line}: expected an error with '{message}', but:\n{errors}")
     print(f"{len(cases) - failures} of {len(cases)} cases fail as they should")

@@ -1,0 +1,2 @@
+// Parsed once for all the files of clops-image.
+#include "lazy.hpp"
