@@ -64,6 +64,18 @@ INLINE float lesser_real(float a, float b) { return a < b || a != a ? a : b; }
 INLINE float greater_real(float a, float b) { return a > b || a != a ? a : b; }
 #endif
 
+// The word of the work-item whose number differs from this one's in `bits`. All the WARP work-items
+// that run in step must call it. Where WARP is 0, local memory serves instead.
+#if defined(__NV_CL_C_VERSION) && NVIDIA_ARCH >= 30
+#define WARP 32
+INLINE uint exchanged(uint word, int bits) {
+  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(bits));
+  return word;
+}
+#else
+#define WARP 0
+#endif
+
 // table[index] in each lane, or 0 where the index is 16 or more.
 INLINE uchar16 pick_bytes(uchar16 table, uchar16 index) {
 #if defined(__SSSE3__) && defined(__clang__)

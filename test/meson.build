@@ -6,6 +6,8 @@ families = [
   'filter',
   'neighbourhood',
   'resize',
+  'reduce',
+  'normalise',
   'resample',
   'arithmetic',
   'activation',

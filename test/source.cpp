@@ -120,6 +120,8 @@ std::vector<Plan> sample_plans(const Context& context) {
           prepare(blurred, median(plane, {3, 3}) - median(plane, {17, 3})),
           prepare(order, fast_corners(plane, 20, 9).totals),
           prepare(blurred, erode(plane, {17, 1})),
+          prepare(turned, softmax(frame, 2)),
+          prepare(order, arg_max(plane, {0, 1, 3})),
           prepare(blurred, max_pool(plane, {.window{3, 1}, .padding{.left = 2}})),
           prepare(turned, warp, Extents::Arguments)};
 }

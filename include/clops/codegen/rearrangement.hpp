@@ -127,8 +127,27 @@ inline NodePtr as_elementwise(Planner& planner, const Node& node) {
   return Refraction(planner, node.shape, {node.shape, {}, Shape{}.padded()})(node);
 }
 
-/// The same, with a temporary for whatever is more. A driver can read it through a port.
+/// Gives small temporaries to what elementwise steps broadcast, such as the mean in `x - mean(x)`.
+CLOPS_COLD inline void cut_broadcast_parts(Planner& planner, const Node& root) {
+  List<const Node*> found;
+  found.add(&root);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const Node& node = planner.expanded(*found[i]);
+    if (node.shape.count() < root.shape.count()) {
+      if (!as_elementwise(planner, node)) planner.cut(node);
+    } else if (node.kind == Node::Kind::Pointwise || node.kind == Node::Kind::Permute) {
+      for (const NodePtr& input : node.inputs) {
+        if (input && std::count(found.begin(), found.end(), input.get()) == 0)
+          found.add(input.get());
+      }
+    }
+  }
+}
+
+/// Elementwise steps with a temporary for whatever is more. A driver can read it through a port.
 inline NodePtr streamable(Planner& planner, const Node& node) {
+  if (NodePtr steps = as_elementwise(planner, node)) return steps;
+  cut_broadcast_parts(planner, node);
   if (NodePtr steps = as_elementwise(planner, node)) return steps;
   planner.cut(narrowest(node));
   return as_elementwise(planner, node);

@@ -165,6 +165,15 @@ inline constexpr Registry registry{std::array{
     detail::embed("compact", "kernels/drivers/compact.cl",
 #include "../../../kernels/drivers/compact.cl"
     ),
+    detail::embed("reduce", "kernels/drivers/reduce.cl",
+#include "../../../kernels/drivers/reduce.cl"
+    ),
+    detail::embed("normalise", "kernels/stages/normalise.cl",
+#include "../../../kernels/stages/normalise.cl"
+    ),
+    detail::embed("contest", "kernels/stages/contest.cl",
+#include "../../../kernels/stages/contest.cl"
+    ),
     detail::embed("tabulate", "kernels/stages/tabulate.cl",
 #include "../../../kernels/stages/tabulate.cl"
     ),
