@@ -17,6 +17,7 @@ R"CL(
 #define Index int
 #endif
 
+// It has no bools: NVIDIA's compiler may leave a struct with padding in memory.
 typedef struct {
   Index x, y;       // the first lane
   Index z[4];       // the plane
@@ -24,8 +25,8 @@ typedef struct {
   Index skip;       // elements to add to an address
   int count;        // the lanes that exist
   int ahead;        // how many rows down this column's next load will be, if that is known
-  bool whole;       // whether a vector load may be used
-  bool cached;      // whether another load has asked for the memory ahead of this one
+  int whole;        // whether a vector load may be used
+  int cached;       // whether another load has asked for the memory ahead of this one
 } At;
 
 // A work-group is GROUP_X by GROUP_Y work-items; each does COLUMNS vectors by ROWS rows.

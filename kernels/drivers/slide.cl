@@ -45,8 +45,12 @@ typedef struct {
 } Corner;
 
 // The line of a port that holds a vector.
-#define LINE(corner, channel, x, row) \
-  ((At){.y = (row), .z = {WIDE ? (channel) : (x), corner.image}, .cached = true})
+INLINE At SELF(line)(int y, int across, Index image) {
+  At at = {0};
+  at.y = y, at.z[0] = across, at.z[1] = image, at.cached = true;
+  return at;
+}
+#define LINE(corner, channel, x, y) SELF(line)(y, WIDE ? (channel) : (x), corner.image)
 #define OWN_CHANNELS(corner) LESSER(corner.channel + IOTA, SPLAT(int, OUT_CHANNELS - 1))
 
 // The input column of the first tap of vector u. Lanes beyond the output repeat its last pixel.
@@ -71,7 +75,7 @@ INLINE V(T) SELF(vector)(ENV, Corner corner, int x, int y, bool cached) {
   const bool inside = (uint)x < (uint)IN_WIDTH & (uint)y < (uint)IN_HEIGHT;
   if (inside) {
     At line = LINE(corner, corner.channel / MULTIPLIER, x, y);
-    line.cached = cached;
+    line.cached = cached, line.ahead = TILE_Y * STRIDE_Y;
 #if !GATHERS
     V(STORED) found = IN(read)(env, line, WIDE ? x : corner.channel);
 #elif WIDE
@@ -132,7 +136,7 @@ INLINE void SELF(read)(ENV, Corner corner, int first, int y, bool cached, V(T) t
 
 #if WEIGHTED
 INLINE V(T) SELF(weight)(ENV, Corner corner, int i, int j) {
-  const At line = {.y = j, .z = {i, WIDE ? corner.channel : 0}, .cached = true};
+  const At line = SELF(line)(j, i, WIDE ? corner.channel : 0);
   if (GPU && UNEVEN && !WIDE) return WEIGHTS(gather)(env, line, OWN_CHANNELS(corner));
   return WEIGHTS(read)(env, line, WIDE ? 0 : corner.channel);
 }
