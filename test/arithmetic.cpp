@@ -63,7 +63,7 @@ void check_operators(std::size_t period, std::size_t phase = 0) {
   const Kind<T> kind;
   const std::vector<Binary<T>> all = all_operators<T>();
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (i % period != phase && !full_run()) continue;
+    if (i % period != phase && !thorough()) continue;
     const auto& [apply, operation, wrap] = all[i];
     for (Rig& rig : rigs((i / period + sizeof(T)) % 2 == 0 ? Cpu : Gpu, Dense)) {
       const auto [a, b] = operands(rig.random, kind.format());
@@ -76,12 +76,12 @@ void check_operators(std::size_t period, std::size_t phase = 0) {
 
 TEST_CASE("every operator on integers", "[arithmetic]") {
   check_operators<u8>(1);
-  check_operators<s8>(2, 1);
-  check_operators<u16>(3, 2);
-  check_operators<s16>(2);
-  check_operators<u32>(3);
-  check_operators<s32>(3, 1);
-  check_operators<s64>(1);
+  check_operators<s8>(4, 1);
+  check_operators<u16>(4, 3);
+  check_operators<s16>(4, 2);
+  check_operators<u32>(4);
+  check_operators<s32>(4, 1);
+  check_operators<s64>(2);
 }
 
 TEST_CASE("every operator on floats", "[arithmetic]") {

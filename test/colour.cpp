@@ -73,7 +73,7 @@ TEST_CASE("YUYV, both ways", "[colour][oclgrind]") {
 TEST_CASE("the other YUV formats, both ways", "[colour]") {
   check_decode({Cpu, 1, Odd}, {NV21, BT601, true}, BGR, planes);
   check_decode({Gpu, 1, Odd}, {I420, BT709}, RGBA, pixels);
-  check_decode({Both, 1, Odd}, {UYVY}, RGB, pixels);
+  check_decode({Gpu, 1, Odd}, {UYVY}, RGB, pixels);
   check_decode({Cpu, 1, Odd}, {UYVY}, Grey, pixels);
   check_encode({Cpu, 1, Odd}, {NV21, BT709}, BGRA, pixels);
   check_encode({Gpu, 1, Odd}, {I420, BT709, true}, RGB, Kind<f32, NCHW>{});

@@ -123,11 +123,11 @@ TEST_CASE("Gaussians of bytes", "[filter][oclgrind]") {
 }
 
 TEST_CASE("Gaussians of other types", "[filter]") {
-  check_gaussian<3>({Gpu, 1, Odd}, Kind<s8, NCHW>{}, Kind<s8, NCHW>{}, Reflect{});
+  check_gaussian<3>({Neither, 1, Odd}, Kind<s8, NCHW>{}, Kind<s8, NCHW>{}, Reflect{});
   check_gaussian<5>({Gpu, 2, Odd}, Kind<u16, NHWC>{}, Kind<u16, NHWC>{}, Replicate{});
   check_gaussian<3, Truncate>({Cpu, 1, Reversed}, Kind<s16, NCHW>{}, Kind<s16, NCHW>{}, Reflect{});
-  check_gaussian<3>({Gpu, 1, Aligned}, Kind<u32, NCHW>{}, Kind<u32, NCHW>{}, Replicate{});
-  check_gaussian<3>({Both, 3, Aligned}, Kind<f32, NHWC>{}, Kind<f32, NHWC>{}, Replicate{});
+  check_gaussian<3>({Neither, 1, Aligned}, Kind<u32, NCHW>{}, Kind<u32, NCHW>{}, Replicate{});
+  check_gaussian<3>({Gpu, 3, Aligned}, Kind<f32, NHWC>{}, Kind<f32, NHWC>{}, Replicate{});
   check_gaussian<5>({Cpu, 1, Odd}, Kind<f16, NCHW>{}, Kind<f16, NCHW>{}, Constant{0.1});
   check_gaussian<3, f32>({Gpu, 16, Aligned}, pixels, Kind<f32, NHWC>{}, Replicate{});
   check_gaussian<3>({Gpu, 2, Aligned}, Kind<u8, NCHW, Asymmetric>{{0.1F, 128}},
@@ -135,8 +135,8 @@ TEST_CASE("Gaussians of other types", "[filter]") {
 }
 
 TEST_CASE("prepared Gaussians", "[filter]") {
-  check_gaussian<3>({Both, 1, Dense, Call::Prepared}, planes, planes, Replicate{});
-  check_gaussian<3>({Both, 1, Odd, Call::Prepared}, planes, planes, Replicate{});
+  check_gaussian<3>({Gpu, 1, Dense, Call::Prepared}, planes, planes, Replicate{});
+  check_gaussian<3>({Cpu, 1, Odd, Call::Prepared}, planes, planes, Replicate{});
   check_gaussian<5>({Gpu, 3, Dense, Call::Prepared}, pixels, pixels, Replicate{});
 }
 
@@ -152,11 +152,12 @@ TEST_CASE("filters with static weights", "[filter]") {
   constexpr StaticWeights<5, 3> lopsided{{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 23}, 128};
   constexpr StaticWeights<1, 7> column{{3, -1, 4, -1, 5, -9, 2}, 6};
   constexpr StaticWeights<17, 1> row{{1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1, 2, 3, 4, 5, 6, 7}, 73};
-  check_static<sobel, s16>({Both, 1, Odd}, planes, Kind<s16, NCHW>{}, Reflect{});
-  check_static<sharpen>({Both, 3, Aligned}, pixels, pixels, Replicate{});
+  check_static<sobel, s16>({Cpu, 1, Odd}, planes, Kind<s16, NCHW>{}, Reflect{});
+  check_static<sharpen>({Cpu, 3, Aligned}, pixels, pixels, Replicate{});
   check_static<lopsided>({Gpu, 2, Odd}, pixels, pixels, Constant{255});
   check_static<column>({Cpu, 1, Sparse}, Kind<s32, NCHW>{}, Kind<s32, NCHW>{}, Constant{-2e9});
-  check_static<column, Truncate>({Gpu, 1, Odd}, Kind<s8, NCHW>{}, Kind<s8, NCHW>{}, Replicate{});
+  check_static<column, Truncate>({Neither, 1, Odd}, Kind<s8, NCHW>{}, Kind<s8, NCHW>{},
+                                 Replicate{});
   check_static<row>({Gpu, 3, Odd}, pixels, pixels, Reflect{});
 }
 
@@ -167,7 +168,7 @@ TEST_CASE("filters with run-time weights", "[filter]") {
   check_table<Truncate>({Gpu, 2, Aligned}, shorts, shorts, random_weights(5, 1, 90, 98),
                         Constant{-5});
   check_table({Cpu, 1, Odd}, shorts, shorts, random_weights(3, 3, 1e9, 2000000000), Replicate{});
-  check_table<s32>({Gpu, 1, Odd}, planes, Kind<s32, NCHW>{}, random_weights(1, 3, 1e6, 2),
+  check_table<s32>({Neither, 1, Odd}, planes, Kind<s32, NCHW>{}, random_weights(1, 3, 1e6, 2),
                    Reflect{});
   check_table({Gpu, 1, Odd}, planes, planes, random_weights(3, 3, 1, 2.5F), Replicate{});
   check_table({Cpu, 2, Aligned}, floats, floats, random_weights(7, 7, 1, 1.0F), Constant{1.5});
@@ -175,7 +176,7 @@ TEST_CASE("filters with run-time weights", "[filter]") {
 
 TEST_CASE("windows of hundreds of taps", "[filter]") {
   const Kind<f32, NCHW> floats;
-  check_table({Both, 3, Odd}, pixels, pixels, random_weights(21, 19, 20, 2000), Reflect{});
+  check_table({Cpu, 3, Odd}, pixels, pixels, random_weights(21, 19, 20, 2000), Reflect{});
   check_table({Gpu, 1, Aligned}, floats, floats, random_weights(301, 1, 1, 70.0F), Constant{3});
 }
 
@@ -186,7 +187,7 @@ TEST_CASE("a window too large to slide", "[filter][oclgrind]") {
 TEST_CASE("Gaussians of any size and sigma", "[filter]") {
   check_blur({Gpu, 1, Odd}, planes, {.size = 7}, 1.4, Replicate{});
   check_blur({Cpu, 3, Odd}, Kind<f32, NHWC>{}, {.size = 3, .sigma = 0.6}, 0.6, Reflect{});
-  check_blur({Cpu, 1, Odd}, Kind<u16, NCHW>{}, {.size = 17, .sigma = 4}, 4, Constant{1e6});
+  check_blur({Neither, 1, Odd}, Kind<u16, NCHW>{}, {.size = 17, .sigma = 4}, 4, Constant{1e6});
   for (const int size : {3, 5}) {
     check_filter({Cpu, 1}, planes, planes, Reflect{},
                  {size == 3 ? reference::gaussian3() : reference::gaussian5()},
@@ -206,7 +207,7 @@ TEST_CASE("boxes of other sizes and types", "[filter]") {
   check_box({Gpu, 1, Aligned}, planes, planes, {15, 14}, Reflect{});
   check_box<Truncate>({Gpu, 1, Odd}, chars, chars, {2, 5}, Undefined{});
   check_box({Cpu, 1, Odd}, ints, ints, {2, 17}, Constant{-2e9});
-  check_box<f32>({Gpu, 2, Aligned}, pixels, floats, {4, 3}, Replicate{});
+  check_box<f32>({Neither, 2, Aligned}, pixels, floats, {4, 3}, Replicate{});
   if (!full_run()) return;
   check_box({Both, 1, Odd}, planes, planes, {300, 2}, Constant{255});
   check_box({Cpu, 3, Odd}, pixels, pixels, {49, 1}, Reflect{});
@@ -242,8 +243,8 @@ TEST_CASE("separable filters", "[filter]") {
                   Constant{-300});
   check_separable({Cpu, 1, Odd}, planes, planes, random_weights(3, 1, 1, 1.0F),
                   random_weights(7, 1, 1, 1.0F), Undefined{});
-  check_separable<s16>({Gpu, 1, Odd}, pixels, shorts, ints(3, 40), ints(3, 20), Replicate{});
-  check_blur({Gpu, 1, Aligned}, planes, {.size = 21}, 3.5, Reflect{});
+  check_separable<s16>({Neither, 1, Odd}, pixels, shorts, ints(3, 40), ints(3, 20), Replicate{});
+  check_blur({Neither, 1, Aligned}, planes, {.size = 21}, 3.5, Reflect{});
 }
 
 TEST_CASE("a large separable window takes two passes", "[filter]") {

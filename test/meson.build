@@ -64,7 +64,7 @@ clops_test = executable(
   dependencies: [clops_dep, catch2],
   link_whole: runner,
   # Quick to build, and quick enough for the references.
-  override_options: ['optimization=' + (get_option('optimization') == '0' ? '0' : '1')],
+  override_options: ['optimization=' + (get_option('optimization') == '0' ? '0' : 'g')],
 )
 
 foreach family : families

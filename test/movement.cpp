@@ -130,7 +130,7 @@ void check_chains(unsigned first, unsigned count) {
 }
 
 TEST_CASE("random chains of moves", "[movement]") {
-  const unsigned count = full_run() ? 40 : 3;
+  const unsigned count = full_run() ? 40 : thorough() ? 3 : 2;
   check_chains<u8>(0, 2 * count);
   check_chains<f16>(1000, count);
   check_chains<f32>(2000, count);

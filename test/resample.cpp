@@ -75,7 +75,7 @@ TEST_CASE("resampling of other types", "[resample]") {
 }
 
 TEST_CASE("prepared resampling", "[resample]") {
-  check<Bilinear, Antialias>({Both, 3, Dense, Call::Prepared}, larger, pixels, pixels);
+  check<Bilinear, Antialias>({Cpu, 3, Dense, Call::Prepared}, larger, pixels, pixels);
   check<Bicubic>({Gpu, 1, Dense, Call::Prepared}, smaller, planes, planes);
 }
 

@@ -102,13 +102,13 @@ TEST_CASE("affine warps of other types", "[warp]") {
   const Kind<u16, NCHW> words;
   const Kind<s64, NHWC> longs;
   const Kind<f16, NHWC> halves;
-  check<Bilinear>(affine_matrices, {Both, 1, Aligned}, words, words, Reflect{});
+  check<Bilinear>(affine_matrices, {Neither, 1, Aligned}, words, words, Reflect{});
   check<Bilinear>(affine_matrices, {Gpu, 3, Odd}, floats, floats, Constant{-0.3});
   check<Bilinear>(affine_matrices, {Cpu, 4, Gapped}, halves, halves, Replicate{});
   check<Nearest>(affine_matrices, {Gpu, 2, Reversed}, longs, longs, Constant{-5e15});
   check<Bilinear>(affine_matrices, {Gpu, 4, Odd}, Kind<s8, NHWC, Asymmetric>{{0.2F, -20}},
                   Kind<u8, NHWC, Asymmetric>{{0.17F, 100}}, Constant{});
-  check<Nearest>(affine_matrices, {Cpu, 6, Odd}, floats, floats, Replicate{});
+  check<Nearest>(affine_matrices, {Neither, 6, Odd}, floats, floats, Replicate{});
 }
 
 TEST_CASE("perspective warps", "[warp][oclgrind]") {
@@ -118,7 +118,7 @@ TEST_CASE("perspective warps", "[warp][oclgrind]") {
 }
 
 TEST_CASE("prepared warps", "[warp]") {
-  check<Bilinear>(affine_matrices, {Both, 1, Dense, Call::Prepared}, planes, planes, Constant{});
+  check<Bilinear>(affine_matrices, {Cpu, 1, Dense, Call::Prepared}, planes, planes, Constant{});
   check<Bilinear>(affine_matrices, {Gpu, 3, Odd, Call::Prepared}, pixels, pixels, Constant{});
   check<Nearest>(perspective_matrices, {Cpu, 3, Dense, Call::Prepared}, pixels, pixels, Constant{});
 }

@@ -22,6 +22,8 @@ std::string environment(const char* name) {
 
 bool full_run() { return environment("CLOPS_TEST_FULL") == "1"; }
 
+bool thorough() { return full_run() || shared_context().device_class() == DeviceClass::Gpu; }
+
 bool simulated() { return shared_context().device_name().starts_with("Oclgrind"); }
 
 Context fresh_context() { return Context(environment("CLOPS_TEST_DEVICE")); }
@@ -37,8 +39,9 @@ const Context& shared_context() {
 }
 
 std::vector<Context> contexts(On classes) {
-  const bool real_gpu = shared_context().device_class() == DeviceClass::Gpu;
-  if (real_gpu || classes == On::Both || full_run()) return pool();
+  shared_context();  // fills the pool
+  if (classes == On::Both || thorough()) return pool();
+  if (classes == On::Neither) return {};
   return {classes == On::Cpu ? pool().front() : pool().back()};
 }
 

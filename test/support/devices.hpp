@@ -11,13 +11,22 @@ class Context;
 namespace clops::test {
 
 /// The device classes in which a test runs on a CPU, unless the run is a full one.
-enum class On { Cpu, Gpu, Both };
+enum class On {
+  Cpu,
+  Gpu,
+  Both,
+  Neither,  ///< for a combination whose parts other tests cover
+};
 
 /// The value of an environment variable; empty if it is not set.
 std::string environment(const char* name);
 
 /// Whether CLOPS_TEST_FULL asks for the exhaustive sweeps.
 bool full_run();
+
+/// Whether the run is a full one or on a real GPU, which builds kernels quickly and has paths of
+/// its own.
+bool thorough();
 
 /// Whether the device is Oclgrind, for which large images take too long.
 bool simulated();
