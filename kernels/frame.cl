@@ -35,6 +35,7 @@ typedef struct {
 #define ITEM (GROUP > 1 ? (int)get_local_id(0) : 0)
 #define ITEM_X (ITEM & (GROUP_X - 1))
 #define ITEM_Y (ITEM >> GROUP_SHIFT)
+#define MEMBER ((uint)ITEM % TEAM)  // where a driver splits the group into teams
 #define TILE_WIDTH (GROUP_X * COLUMNS * LANES)
 #define TILE_HEIGHT (GROUP_Y * ROWS)
 

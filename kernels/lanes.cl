@@ -7,6 +7,9 @@ R"CL(
 #define INLINE static inline __attribute__((always_inline))
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
+#define QUOTED_(a) #a
+#define QUOTED(a) QUOTED_(a)
+#define SMALLER(a, b) ((a) < (b) ? (a) : (b))  // of two constants
 
 // Loops: always unrolled, never unrolled, and whichever suits the device. A GPU keeps an array in
 // registers only if every index is a constant; a CPU prefers short code.

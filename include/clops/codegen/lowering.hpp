@@ -36,6 +36,7 @@ constexpr auto stages_of(std::tuple<T...>* /*list*/) {
 template <template <class> class Operator>
 inline constexpr auto typed_stages = stages_of<Operator>(static_cast<Elements*>(nullptr));
 
+inline constexpr std::array stride_names{"STRIDE_0", "STRIDE_1", "STRIDE_2", "STRIDE_3"};
 inline constexpr std::array extent_names{"EXTENT_0", "EXTENT_1", "EXTENT_2", "EXTENT_3"};
 
 /// Starts a kernel with what every stage may know of the device.
@@ -136,7 +137,6 @@ class Lowering {
 
   /// Opens a stage that has a leaf's offset and strides.
   void open_view(const Stage* stage, Instance::Role role, const Item& leaf, const Access& access) {
-    static constexpr std::array outer_names{"STRIDE_0", "STRIDE_1", "STRIDE_2", "STRIDE_3"};
     listing.open(stage, scope.lanes, role, leaf.node->type);
     listing.argument({"OFFSET", leaf.node->view.offset});
     index("STRIDE_X", access.x, !access.split && (access.spread > 0 || access.broadcast));
@@ -144,7 +144,7 @@ class Lowering {
     index("STRIDE_D", access.d, access.d == access.near_d);
     index("STRIDE_Y", access.y, frame.y < 0);
     for (std::size_t i = 0; i < frame.outers; ++i)
-      index(outer_names[i], access.outer[i], frame.outer[i] < 0);
+      index(stride_names[i], access.outer[i], frame.outer[i] < 0);
     listing.constant("SPLIT", access.split);
     listing.constant("SIDE", access.side);
   }

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "advice.hpp"
 #include "expr.hpp"
 #include "map.hpp"
 #include "tabulation.hpp"
@@ -46,8 +47,8 @@ class Planner {
  public:
   /// The kernels that do the jobs, in order. Each job reads its inputs as they were before any.
   static List<Ref<Listing>> plan(std::span<const Job> given, const Target& device,
-                                 Extents extents) {
-    Planner planner(device, extents);
+                                 Extents extents, const Advice* advice = nullptr) {
+    Planner planner(device, extents, advice);
     List<Job> jobs;
     for (Job job : given) {
       if (!job.out->error.empty()) throw Error(job.out->error);
@@ -87,8 +88,12 @@ class Planner {
   CLOPS_COLD NodePtr cut(const Node& node) {
     const Job job{temporary(node.type, node.shape), NodePtr::share(node)};
     write(job);
-    return substitutes_.add({job.root, job.out}).by;
+    replace(node, job.out);
+    return job.out;
   }
+
+  /// Lets another node with the same values stand in for a node from now on.
+  void replace(const Node& node, NodePtr by) { substitutes_.add({NodePtr::share(node), std::move(by)}); }
 
   /// What stands in for a node. It is a Composite only if that does not expand.
   CLOPS_OUTLINE const Node& expanded(const Node& given) {
@@ -123,11 +128,12 @@ class Planner {
   }
 
   const Target& target;
+  const Advice* advice;  // none unless the context is tuned
 
  private:
   enum class Overlap { None, InPlace, Harmful };
 
-  Planner(const Target& device, Extents extents) : target(device), extents_(extents) {}
+  Planner(const Target& device, Extents extents, const Advice* given) : target(device), advice(given), extents_(extents) {}
 
   Listing& add_kernel() { return *kernels_.add(make_ref<Listing>(extents_)); }
 

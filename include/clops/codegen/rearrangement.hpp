@@ -187,7 +187,27 @@ class Viewing : public Procedure {
   Lens lens_;
 };
 
-/// Each input is written to its own part of the output, through the steps that follow it.
+/// The values that a lens shows of a node.
+struct Part {
+  Lens lens;
+  NodePtr values;
+};
+
+/// Assembles an item: each part is written to its own part of the output, through the steps that
+/// follow it.
+inline bool write_parts(Planner& planner, const Item& item, const Job& job,
+                        std::span<const Part> parts) {
+  if (planner.may_read(*job.root, *job.out)) return false;
+  List<Job> jobs;
+  for (const auto& [lens, values] : parts) {
+    const auto part = Refraction::part_of(planner, job, item, lens, values);
+    if (!part) return false;
+    jobs.add(*part);
+  }
+  for (const Job& part : jobs) planner.write(part);
+  return true;
+}
+
 class Concatenation : public Procedure {
  public:
   explicit Concatenation(int axis) : axis_(axis) {}
@@ -198,19 +218,12 @@ class Concatenation : public Procedure {
   }
 
   bool assemble(Planner& planner, const Item& item, const Job& job) const override {
-    if (planner.may_read(*job.root, *job.out)) return false;
-    List<Job> parts;
-    s64 start = 0;
-    for (const NodePtr& input : {item.node->inputs[0], item.node->inputs[1]}) {
-      const s64 count = input->shape.padded()[axis_];
-      const Lens lens =
-          Lens::along(item.node->shape, axis_, std::exchange(start, start + count), count);
-      const auto part = Refraction::part_of(planner, job, item, lens, input);
-      if (!part) return false;
-      parts.add(*part);
-    }
-    for (const Job& part : parts) planner.write(part);
-    return true;
+    const auto& [a, b, none] = item.node->inputs;
+    const s64 first = a->shape.padded()[axis_];
+    const Part parts[] = {
+        {Lens::along(item.node->shape, axis_, 0, first), a},
+        {Lens::along(item.node->shape, axis_, first, b->shape.padded()[axis_]), b}};
+    return write_parts(planner, item, job, parts);
   }
 
  private:

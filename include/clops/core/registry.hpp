@@ -75,6 +75,21 @@ inline constexpr Registry registry{std::array{
     detail::embed("map", "kernels/drivers/map.cl",
 #include "../../../kernels/drivers/map.cl"
     ),
+    detail::embed("product", "kernels/drivers/product.cl",
+#include "../../../kernels/drivers/product.cl"
+    ),
+    detail::embed("patches", "kernels/stages/patches.cl",
+#include "../../../kernels/stages/patches.cl"
+    ),
+    detail::embed("vector_tile", "kernels/stages/vector_tile.cl",
+#include "../../../kernels/stages/vector_tile.cl"
+    ),
+    detail::embed("register_tile", "kernels/stages/register_tile.cl",
+#include "../../../kernels/stages/register_tile.cl"
+    ),
+    detail::embed("tensor_tile", "kernels/stages/tensor_tile.cl",
+#include "../../../kernels/stages/tensor_tile.cl"
+    ),
     detail::embed("load", "kernels/stages/load.cl",
 #include "../../../kernels/stages/load.cl"
     ),

@@ -36,7 +36,7 @@ class Engine : public Counted {
 
   /// Enqueues the kernels that do the jobs.
   CLOPS_OUTLINE void run(std::span<const Job> jobs, Extents extents) {
-    const List<Ref<Listing>> listings = Planner::plan(jobs, queue.target, extents);
+    const List<Ref<Listing>> listings = Planner::plan(jobs, queue.target, extents, advice().get());
     List<cl_kernel> kernels;
     kernels.reserve(listings.size());
     for (const Ref<Listing>& listing : listings)
@@ -65,10 +65,23 @@ class Engine : public Counted {
     }
   }
 
+  [[nodiscard]] Ref<const Advice> advice() {
+    const std::lock_guard lock(mutex);
+    return advice_;
+  }
+
+  void follow(Ref<const Advice> given) {
+    const std::lock_guard lock(mutex);
+    advice_ = std::move(given);
+  }
+
   Queue queue;
   Programs programs;
   Scratch scratch;
   std::mutex mutex;  // keeps an assignment's launches together; guards scratch and kernel arguments
+
+ private:
+  Ref<const Advice> advice_;
 };
 
 /// The engine of a node that has a tensor in it.

@@ -12,10 +12,14 @@ namespace clops {
 /// Made by `prepare`. It keeps its tensors alive, and any thread may run it.
 class Plan {
  public:
-  CLOPS_COLD Plan(std::span<const detail::Job> jobs, Extents extents) : extents_(extents) {
+  Plan(std::span<const detail::Job> jobs, Extents extents)
+      : Plan(jobs, extents, detail::engine_of(*jobs[0].out).advice().get()) {}
+
+  CLOPS_COLD Plan(std::span<const detail::Job> jobs, Extents extents, const detail::Advice* advice)
+      : extents_(extents) {
     for (const detail::Job& job : jobs) bound_->jobs.add(job);
     detail::Engine& owner = engine();
-    for (const auto& listing : detail::Planner::plan(jobs, owner.queue.target, extents)) {
+    for (const auto& listing : detail::Planner::plan(jobs, owner.queue.target, extents, advice)) {
       const detail::Program& program = owner.programs.get(*listing, owner.queue);
       const Launch& launch = bound_->launches.add(
           {&program, program.make_kernel(), listing->groups, listing->group_size});
