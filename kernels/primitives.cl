@@ -74,6 +74,7 @@ INLINE uint exchanged(uint word, int bits) {
 }
 #else
 #define WARP 0
+#endif
 
 // Adds to `sum` the dot product of two words of bytes, each of char or uchar.
 #if defined(__NV_CL_C_VERSION) && NVIDIA_ARCH >= 61

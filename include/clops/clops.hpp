@@ -34,3 +34,4 @@
 #include "ops/resize.hpp"
 #include "ops/warp.hpp"
 #include "ops/yuv.hpp"
+#include "runtime/tuner.hpp"

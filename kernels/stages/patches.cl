@@ -16,14 +16,22 @@ R"CL(
 #else
 #define CELL T
 #endif
-typedef V(CELL) SELF(Chunk);
 
 // Where a chunk is in a tile. One of `row` and `k` counts chunks. A tile is made of short lines,
 // whose chunks are so shuffled that a column of them falls in different banks.
 INLINE int SELF(slot)(uint row, uint k) {
   const uint width = ACROSS ? PANEL : LINE;
   const uint line = ACROSS ? row / PANEL * DEPTH + k : row, place = ACROSS ? row % PANEL : k;
-  return line * width + (place ^ (GPU ? line * LINE / 8 % LINE : 0));
+  const bool shuffled = GPU && !(ACROSS && IS_FLOAT(CELL));
+  return line * width + (place ^ (shuffled ? line * LINE / 8 % LINE : 0));
+}
+
+// The chunk that is some constant steps further on. The shuffle repeats, so most of them are added
+// last, where they cost nothing.
+INLINE local uint4 *SELF(chunk)(local uchar *tile, uint row, uint k, uint rows, uint ks) {
+  const uint near_rows = rows % (ACROSS ? PANEL : 8), near_ks = ks % (ACROSS ? 8 : LINE);
+  local V(CELL) *near = (local V(CELL) *)tile + SELF(slot)(row + near_rows, k + near_ks);
+  return (local uint4 *)(near + SELF(slot)(rows - near_rows, ks - near_ks));
 }
 
 // Each work-item copies the chunks at some origins, which are rows, and some taps. Neighbours take
@@ -39,7 +47,7 @@ INLINE int SELF(slot)(uint row, uint k) {
 #define IS_MINE(i, j)                                                  \
   ((ALL_ORIGINS % ROW_ITEMS == 0 || MY_ORIGIN(i) < ALL_ORIGINS) && \
    (ALL_TAPS % TAP_ITEMS == 0 || MY_TAP(j) < ALL_TAPS))
-#define SLOT(tile, i, j) ((local V(CELL) *)(tile) + SELF(slot)(MY_ORIGIN(i), MY_TAP(j)))
+#define SLOT(tile, i, j) SELF(chunk)(tile, MY_ORIGIN(0), MY_TAP(0), (i) * ROW_ITEMS, (j) * TAP_ITEMS)
 
 // A GPU copies in the background if it can, and otherwise holds chunks while it multiplies.
 #define IN_BACKGROUND (COPIES_IN_BACKGROUND && BITS(T) == BITS(CELL) && (ALIGNED || BITS(T) == 32))
@@ -120,10 +128,10 @@ INLINE void SELF(copy)(ENV, SELF(State) *state, int i, int j, SELF(Place) tap, l
 #if HOLDS
   state->held[i][j] = SELF(elements)(env, from, begin, end);
 #elif !GPU
-  *SLOT(tile, i, j) = SELF(cells)(SELF(elements)(env, from, begin, end));
+  ((local V(CELL) *)tile)[SELF(slot)(i, j)] = SELF(cells)(SELF(elements)(env, from, begin, end));
 #elif ALIGNED
   if (PADDED && BITS(T) == 8 && !inside) {
-    *(local uint4 *)SLOT(tile, i, j) = (uchar)ZERO * 0x01010101u;
+    *SLOT(tile, i, j) = (uchar)ZERO * 0x01010101u;
   } else {
     const int count = SHORT_CHUNK ? clamp(end, 0, CHUNK) : end > 0 ? CHUNK : 0;
     copy_16(SLOT(tile, i, j), from, count * sizeof(T), REUSED);
@@ -155,7 +163,7 @@ INLINE void SELF(deposit)(ENV, const SELF(State) *state, local uchar *tile) {
 #if HOLDS
   EACH(i, ORIGINS) EACH(j, TAPS) {
     if (!IS_MINE(i, j)) continue;
-    *(local uint4 *)SLOT(tile, i, j) = as_uint4(SELF(cells)(AS(T, state->held[i][j])));
+    *SLOT(tile, i, j) = as_uint4(SELF(cells)(AS(T, state->held[i][j])));
   }
 #endif
 }

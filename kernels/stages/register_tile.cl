@@ -27,7 +27,6 @@ INLINE void SELF(open)(SELF(State) *state, local SUM *sums, int2 size) {
   EACH(i, MY_ROWS) EACH(j, MY_COLUMNS) state->sums[i][j] = 0;
 }
 
-#define CHUNK_OF(tile, slot) ((local const uint4 *)(tile))[slot]
 #define WORD(chunks, i, w) ((const uint *)chunks)[4 * (i) + (w)]
 
 INLINE void SELF(multiply)(SELF(State) *state, local uchar *a, local uchar *b, int depth) {
@@ -39,11 +38,11 @@ INLINE void SELF(multiply)(SELF(State) *state, local uchar *a, local uchar *b, i
   LOOP(k, LINE) {
 #endif
     uint4 rows[MY_ROWS];
-    EACH(i, MY_ROWS) rows[i] = CHUNK_OF(a, A(slot)(MY_ROW(i), k));
+    EACH(i, MY_ROWS) rows[i] = *A(chunk)(a, UNIT_M, 0, i * UNITS_M, k);
 #if B_ACROSS
     EACH(w, 4) {
       uint4 columns[MY_COLUMNS / 4];
-      EACH(j, MY_COLUMNS / 4) columns[j] = CHUNK_OF(b, B(slot)(MY_COLUMN(4 * j) / 4, 4 * k + w));
+      EACH(j, MY_COLUMNS / 4) columns[j] = *B(chunk)(b, UNIT_N, 0, j * UNITS_N, 4 * k + w);
 #if KNOB / 3 == 0
       EACH(i, MY_ROWS) EACH(j, MY_COLUMNS) {
 #elif KNOB / 3 == 1
@@ -56,7 +55,7 @@ INLINE void SELF(multiply)(SELF(State) *state, local uchar *a, local uchar *b, i
     }
 #else
     EACH(j, MY_COLUMNS) {
-      const uint4 column = CHUNK_OF(b, B(slot)(MY_COLUMN(j), k));
+      const uint4 column = *B(chunk)(b, UNIT_N, 0, j * UNITS_N, k);
       EACH(w, 4) EACH(i, MY_ROWS) {
         ADD_PRODUCT(state->sums[i][j], WORD(rows, i, w), WORD(&column, 0, w));
       }

@@ -106,25 +106,23 @@ INLINE void SELF(close)(SELF(State) *state) {
 #endif
 
 // Four matrices of 8 chunks, each named by one lane, dealt out as the instruction takes them.
-#define LOAD_MATRICES(words, how, tile, slot)                                       \
+#define LOAD_MATRICES(words, how, chunk)                                            \
   asm volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0,%1,%2,%3}, [%4];" \
                : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])     \
-               : "r"(local_address(tile) + 16 * (slot)))
+               : "r"(local_address(chunk)))
 
 INLINE void SELF(multiply)(SELF(State) *state, local uchar *a, local uchar *b, int depth) {
   EACH(k, LINE / 2) {
     uint rows[BANDS][4], columns[UNIT_COLUMNS / 16][4];
     EACH(i, BANDS) {
-      const int first = A(slot)(UNIT_TOP + LANE % 16, 2 * k + LANE / 16);
-      LOAD_MATRICES(rows[i], "", a, first + 16 * LINE * i);
+      LOAD_MATRICES(rows[i], "", A(chunk)(a, UNIT_TOP + LANE % 16, LANE / 16, 16 * i, 2 * k));
     }
     EACH(j, UNIT_COLUMNS / 16) {
 #if B_ACROSS
-      const int first = B(slot)(UNIT_LEFT / 8 + 2 * j + LANE / 16, LANE % 16);
-      LOAD_MATRICES(columns[j], ".trans", b, first + 16 * LINE * k);
+      LOAD_MATRICES(columns[j], ".trans", B(chunk)(b, UNIT_LEFT / 8 + LANE / 16, LANE % 16, 2 * j, 16 * k));
 #else
-      const int first = B(slot)(UNIT_LEFT + LANE / 16 * 8 + LANE % 8, 2 * k + LANE / 8 % 2);
-      LOAD_MATRICES(columns[j], "", b, first + 16 * LINE * j);
+      const uint column = UNIT_LEFT + LANE / 16 * 8 + LANE % 8;
+      LOAD_MATRICES(columns[j], "", B(chunk)(b, column, LANE / 8 % 2, 16 * j, 2 * k));
 #endif
     }
     EACH(i, BANDS) EACH(j, UNIT_COLUMNS / 8) {

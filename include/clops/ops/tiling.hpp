@@ -30,7 +30,7 @@ struct Problem {
 
   [[nodiscard]] std::string str() const {
     return text("%x%x%x% % % %", {count, rows, columns, chunks * chunk(),
-                                  integers ? "bytes" : chunk() == 8 ? "halves" : "floats",
+                                  integers ? "bytes" : unit >= Unit::Warp ? "halves" : "floats",
                                   gathers ? "gathered" : "aligned", across ? "across" : "along"});
   }
 };
@@ -55,7 +55,7 @@ struct Tiling {
     return std::max(1, stages - (unit == Unit::Warpgroup && stages > 3 ? 2 : 1)); }
 
   /// The sums of a row, with a gap that puts rows in different banks.
-  [[nodiscard]] int pitch() const { return unit >= Unit::Warp ? n + 8 : unit == Unit::Item ? n + 4 : n; }
+  [[nodiscard]] int pitch() const { return unit == Unit::Core ? n : n + 8; }
 
   // Local memory, in bytes. On a GPU the sums take the place of the operands.
   [[nodiscard]] int a_bytes() const { return m * line * (unit == Unit::Core ? 32 : 16); }

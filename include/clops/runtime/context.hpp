@@ -66,6 +66,7 @@ class Context {
  private:
   template <Element T, Layout L, Quantization Q>
   friend class Tensor;
+  friend class Tuning;
 
   explicit Context(detail::Ref<detail::Engine> engine) : engine_(std::move(engine)) {}
 
