@@ -30,26 +30,16 @@ INLINE void SELF(open)(SELF(State) *state, local SUM *sums, int2 size) {
 #define WORD(chunks, i, w) ((const uint *)chunks)[4 * (i) + (w)]
 
 INLINE void SELF(multiply)(SELF(State) *state, local uchar *a, local uchar *b, int depth) {
-#if KNOB % 3 == 0
   EACH(k, LINE) {
-#elif KNOB % 3 == 1
-  LOOP(k2, LINE / 2) EACH(k1, 2) { const int k = 2 * k2 + k1;
-#else
-  LOOP(k, LINE) {
-#endif
     uint4 rows[MY_ROWS];
     EACH(i, MY_ROWS) rows[i] = *A(chunk)(a, UNIT_M, 0, i * UNITS_M, k);
 #if B_ACROSS
     EACH(w, 4) {
       uint4 columns[MY_COLUMNS / 4];
       EACH(j, MY_COLUMNS / 4) columns[j] = *B(chunk)(b, UNIT_N, 0, j * UNITS_N, 4 * k + w);
-#if KNOB / 3 == 0
-      EACH(i, MY_ROWS) EACH(j, MY_COLUMNS) {
-#elif KNOB / 3 == 1
-      EACH(i, MY_ROWS) EACH(jj, MY_COLUMNS) { const int j = i % 2 ? MY_COLUMNS - 1 - jj : jj;
-#else
-      EACH(j, MY_COLUMNS) EACH(i, MY_ROWS) {
-#endif
+      // To and fro, so that each product shares an operand with the one before.
+      EACH(i, MY_ROWS) EACH(n, MY_COLUMNS) {
+        const int j = i % 2 ? MY_COLUMNS - 1 - n : n;
         ADD_PRODUCT(state->sums[i][j], WORD(rows, i, w), WORD(columns, 0, j));
       }
     }

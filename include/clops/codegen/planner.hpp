@@ -46,8 +46,8 @@ class Driver : public Rule {
 class Planner {
  public:
   /// The kernels that do the jobs, in order. Each job reads its inputs as they were before any.
-  static List<Ref<Listing>> plan(std::span<const Job> given, const Target& device,
-                                 Extents extents, const Advice* advice = nullptr) {
+  static List<Ref<Listing>> plan(std::span<const Job> given, const Target& device, Extents extents,
+                                 const Advice* advice = nullptr) {
     Planner planner(device, extents, advice);
     List<Job> jobs;
     for (Job job : given) {
@@ -93,7 +93,9 @@ class Planner {
   }
 
   /// Lets another node with the same values stand in for a node from now on.
-  void replace(const Node& node, NodePtr by) { substitutes_.add({NodePtr::share(node), std::move(by)}); }
+  void replace(const Node& node, NodePtr by) {
+    substitutes_.add({NodePtr::share(node), std::move(by)});
+  }
 
   /// What stands in for a node. It is a Composite only if that does not expand.
   CLOPS_OUTLINE const Node& expanded(const Node& given) {
@@ -133,7 +135,8 @@ class Planner {
  private:
   enum class Overlap { None, InPlace, Harmful };
 
-  Planner(const Target& device, Extents extents, const Advice* given) : target(device), advice(given), extents_(extents) {}
+  Planner(const Target& device, Extents extents, const Advice* given)
+      : target(device), advice(given), extents_(extents) {}
 
   Listing& add_kernel() { return *kernels_.add(make_ref<Listing>(extents_)); }
 

@@ -27,9 +27,10 @@ struct Factors {
       const int lowest = type == DType::S8 ? -128 : 0;
       return std::max(zero - lowest, lowest + 255 - zero);
     };
-    const s64 most = !integers() ? s64{1} << 26
-                                 : std::numeric_limits<s32>::max() / furthest(stages->a_type, a_zero) /
-                                       furthest(stages->b_type, b_zero);
+    const s64 most = !integers()
+                         ? s64{1} << 26
+                         : std::numeric_limits<s32>::max() / furthest(stages->a_type, a_zero) /
+                               furthest(stages->b_type, b_zero);
     if (depth > most)
       fail("each sum has % products, but the limit for these operands is %", {depth, most});
   }
@@ -109,7 +110,8 @@ class Contraction : public Procedure {
       static constexpr u8 one = 1;
       const Shape row = Shape::from_padded(extents, max_rank - row_axis());
       const NodePtr ones = spread(leaf(b->type, View::dense({}), table(&one, 1)), row);
-      const auto rule = make_ref<Contraction>(Factors{factors_.stages, factors_.a_zero, 0}, patches_);
+      const auto rule =
+          make_ref<Contraction>(Factors{factors_.stages, factors_.a_zero, 0}, patches_);
       const Expr<s32> totals(planner.cut(*composite(a->name, rule, {a, ones})));
       sums = sub<Wrap>(sums, mul<Wrap>(totals, factors_.b_zero));
     }
@@ -131,7 +133,8 @@ class Contraction : public Procedure {
   [[nodiscard]] View packed_view(const Patching& operand, int chunk) const {
     const Shape& shape = operand.tensor->shape;
     AxisMap order = storage_order;
-    if (operand.across) std::rotate(order.values, &order[max_rank - 1 - row_axis()], &order[max_rank - row_axis()]);
+    if (operand.across)
+      std::rotate(order.values, &order[max_rank - 1 - row_axis()], &order[max_rank - row_axis()]);
     const int padded = operand.merged && !operand.across ? 1 : 0;
     PerAxis<s64> strides{};
     for (s64 stride = 1; const int axis : order.values) {
@@ -144,7 +147,8 @@ class Contraction : public Procedure {
 
   /// Copies an operand to the form that it is to be read in, if that is `worth` it and there is
   /// `room`. A frozen one always is.
-  void pack(Planner& planner, Patching& operand, bool first, int chunk, bool worth, s64& room) const {
+  void pack(Planner& planner, Patching& operand, bool first, int chunk, bool worth,
+            s64& room) const {
     const Node& source = *operand.tensor;
     const bool suits = planner.target.gpu ? operand.is_aligned(chunk) : operand.is_contiguous();
     if (suits && operand.has_runs()) return;
@@ -177,7 +181,8 @@ class Contraction : public Procedure {
     // A few channels would be mostly padding, so a line of taps is one run.
     const bool merges = a.channel.extent % chunk != 0 && a.channel.extent < 4 * chunk &&
                         a.sliding.window.width > 1 && a.sliding.dilation.width == 1 &&
-                        a.x.extent + a.sliding.padding.left < 1 << 24 && a.sliding.stride.width < 1 << 24;
+                        a.x.extent + a.sliding.padding.left < 1 << 24 &&
+                        a.sliding.stride.width < 1 << 24;
     const s64 work = node.shape.count() * b.taps() * b.run();
     const bool large = work > s64{target.compute_units} << 21;
     a.merged = merges;
@@ -194,7 +199,8 @@ class Contraction : public Procedure {
     pack(planner, b, false, chunk, worth || !b.has_runs(), patches_ ? unlimited : room);
 
     // Matrices that all meet the same one are one tall matrix.
-    for (std::size_t i = 0; i < a.batch.size() && b.batch[i].extent == 1 && a.batch[i].continues(a.image); ++i)
+    for (std::size_t i = 0;
+         i < a.batch.size() && b.batch[i].extent == 1 && a.batch[i].continues(a.image); ++i)
       a.image.absorb(a.batch[i]);
 
     problem.rows = a.rows();
@@ -208,8 +214,8 @@ class Contraction : public Procedure {
     const Tiling tiling = choose_tiling(problem, target, planner.advice);
 
     const Shape parts = tiling.parts > 1 ? with_extent(node.shape, 0, tiling.parts) : node.shape;
-    const NodePtr sums = driven(node.name, make_ref<ProductDriver>(stages, a, b, problem, tiling), node.type,
-               parts, {a.tensor, b.tensor});
+    const NodePtr sums = driven(node.name, make_ref<ProductDriver>(stages, a, b, problem, tiling),
+                                node.type, parts, {a.tensor, b.tensor});
     return tiling.parts > 1 ? summed(sums, 1) : sums;
   }
 

@@ -20,14 +20,16 @@ namespace detail {
 /// `{N, H, W, C}` as `{groups, N, H, W, C / groups}`.
 inline NodePtr split_channels(const NodePtr& x, s64 groups) {
   if (groups == 1) return x;
-  return reordered(reshaped(x, spliced(x->shape, 3, 1, {groups, x->shape[3] / groups})), std::array{3, 0, 1, 2, 4});
+  return reordered(reshaped(x, spliced(x->shape, 3, 1, {groups, x->shape[3] / groups})),
+                   std::array{3, 0, 1, 2, 4});
 }
 
 /// The other way.
 inline NodePtr joined_channels(const NodePtr& x) {
   const Shape& shape = shape_of(x);
   if (shape.rank() == 4) return x;
-  return reshaped(reordered(x, std::array{1, 2, 3, 0, 4}), {shape[1], shape[2], shape[3], shape[0] * shape[4]});
+  return reshaped(reordered(x, std::array{1, 2, 3, 0, 4}),
+                  {shape[1], shape[2], shape[3], shape[0] * shape[4]});
 }
 
 /// `{O, KH, KW, C}` as `{groups, O / groups, KH, KW, C}`.
@@ -37,7 +39,8 @@ inline NodePtr split_filters(const NodePtr& weights, s64 groups) {
 }
 
 /// For recipes. `inputs` is the channels that the weights take.
-inline void check_groups(const Shape& x, s64 channels, const Shape& weights, s64 inputs, s64 groups) {
+inline void check_groups(const Shape& x, s64 channels, const Shape& weights, s64 inputs,
+                         s64 groups) {
   if (groups < 1 || weights[0] % groups != 0)
     fail("% groups do not divide axis 0 of the weights %", {groups, weights});
   if (inputs != channels) {
@@ -65,11 +68,16 @@ class Scattering : public Contraction {
       for (s64 left = 0; left < phases.width; ++left) {
         const Phase y(top, height, window.height, stride.height, dilation.height, padding.top);
         const Phase x(left, width, window.width, stride.width, dilation.width, padding.left);
-        const NodePtr taps = along(along(node.inputs[1], 3, y.last, y.taps, -y.step), 4, x.last, x.taps, -x.step);
-        const Sliding sliding{{x.taps, y.taps}, {1, 1}, {x.dilation, y.dilation}, {x.margin, y.margin}};
-        const NodePtr values = contracted(factors_, node.inputs[0], taps,
-            Patches2d{sliding, {x.outputs, y.outputs}, phases.width * phases.height});
-        parts.push_back({{values->shape, {0, 0, 0, top, left, 0}, {1, 1, 1, stride.height, stride.width, 1}}, values});
+        const NodePtr taps =
+            along(along(node.inputs[1], 3, y.last, y.taps, -y.step), 4, x.last, x.taps, -x.step);
+        const Sliding sliding{
+            {x.taps, y.taps}, {1, 1}, {x.dilation, y.dilation}, {x.margin, y.margin}};
+        const NodePtr values =
+            contracted(factors_, node.inputs[0], taps,
+                       Patches2d{sliding, {x.outputs, y.outputs}, phases.width * phases.height});
+        parts.push_back(
+            {{values->shape, {0, 0, 0, top, left, 0}, {1, 1, 1, stride.height, stride.width, 1}},
+             values});
       }
     }
     return write_parts(planner, item, job, parts);
@@ -116,34 +124,43 @@ auto convolved(const X& x, const W& weights, const Convolution& how, const Bias&
     factors.check_depth(around(shape, 2)[2]);
     if (shape[3] == 1 && how.groups > 1)
       return depthwise(input, factors.a_zero, filters, factors.b_zero, L::axes, sliding);
-    const NodePtr sums = contracted(factors, split_channels(laid_out<NHWC, L>(input), how.groups),
-                                    split_filters(filters, how.groups), Patches2d{sliding, positions});
+    const NodePtr sums =
+        contracted(factors, split_channels(laid_out<NHWC, L>(input), how.groups),
+                   split_filters(filters, how.groups), Patches2d{sliding, positions});
     return laid_out<L, NHWC>(joined_channels(sums));
   };
   return multiplied<L>("convolve", x, weights, 0, build, bias...);
 }
 
 template <class X, class W, class... Bias>
-auto scattered(const X& x, const W& weights, const Convolution& how, Size extra, const Bias&... bias) {
+auto scattered(const X& x, const W& weights, const Convolution& how, Size extra,
+               const Bias&... bias) {
   require_layer<X, W>();
   using L = typename X::layout_type;
   using WL = typename W::layout_type;
   const auto build = [=](const Factors& factors, const NodePtr& input, const NodePtr& given) {
     const NodePtr filters = laid_out<NHWC, WL>(given);
     const Shape& shape = filters->shape;
-    check_groups(input->shape, input->shape.padded()[L::axes.c], given->shape, shape[0], how.groups);
+    check_groups(input->shape, input->shape.padded()[L::axes.c], given->shape, shape[0],
+                 how.groups);
     const Sliding sliding{{shape[2], shape[1]}, how.stride, how.dilation, how.padding};
     sliding.check();
     const Size size = size_of(input->shape, L::axes);
-    const Size spread_out{capped_product(std::max<s64>(size.width - 1, 0), how.stride.width) + sliding.span().width,
-                          capped_product(std::max<s64>(size.height - 1, 0), how.stride.height) + sliding.span().height};
-    const Size positions = with_margins(with_margins(spread_out, {0, 0, extra.width, extra.height}, 1), how.padding, -1);
+    const Size spread_out{
+        capped_product(std::max<s64>(size.width - 1, 0), how.stride.width) + sliding.span().width,
+        capped_product(std::max<s64>(size.height - 1, 0), how.stride.height) +
+            sliding.span().height};
+    const Size positions = with_margins(
+        with_margins(spread_out, {0, 0, extra.width, extra.height}, 1), how.padding, -1);
     if (std::max(positions.width, positions.height) >= max_side)
-      fail("the result is %x%, but each side must be under 2^29", {positions.width, positions.height});
+      fail("the result is %x%, but each side must be under 2^29",
+           {positions.width, positions.height});
     factors.check_depth(shape[0] / how.groups * shape[1] * shape[2]);
     const NodePtr grouped = split_filters(filters, how.groups);
-    const NodePtr sums = composite(input->name, make_ref<Scattering>(factors, Patches2d{sliding, positions}),
-        {split_channels(laid_out<NHWC, L>(input), how.groups), permuted(grouped, {0, 1, 5, 3, 4, 2}, grouped->shape.rank())});
+    const NodePtr sums =
+        composite(input->name, make_ref<Scattering>(factors, Patches2d{sliding, positions}),
+                  {split_channels(laid_out<NHWC, L>(input), how.groups),
+                   permuted(grouped, {0, 1, 5, 3, 4, 2}, grouped->shape.rank())});
     return laid_out<L, NHWC>(joined_channels(sums));
   };
   return multiplied<L>("convolve_transposed", x, weights, WL::axes.c - max_rank, build, bias...);
@@ -160,19 +177,22 @@ template <Expression X, Expression W>
 
 /// The same, with a bias `{O}`.
 template <Expression X, Expression W, Expression Bias>
-[[nodiscard]] auto convolve(const X& x, const W& weights, const Bias& bias, const Convolution& how = {}) {
+[[nodiscard]] auto convolve(const X& x, const W& weights, const Bias& bias,
+                            const Convolution& how = {}) {
   return detail::convolved(x, weights, how, bias);
 }
 
 /// ONNX's ConvTranspose: each input adds a filter to the output, which then loses its padding and
 /// gains `output_padding` on its far sides. The weights are `{C, KH, KW, O / groups}` in NHWC.
 template <Expression X, Expression W>
-[[nodiscard]] auto convolve_transposed(const X& x, const W& weights, const Convolution& how = {}, Size output_padding = {}) {
+[[nodiscard]] auto convolve_transposed(const X& x, const W& weights, const Convolution& how = {},
+                                       Size output_padding = {}) {
   return detail::scattered(x, weights, how, output_padding);
 }
 
 template <Expression X, Expression W, Expression Bias>
-[[nodiscard]] auto convolve_transposed(const X& x, const W& weights, const Bias& bias, const Convolution& how = {}, Size output_padding = {}) {
+[[nodiscard]] auto convolve_transposed(const X& x, const W& weights, const Bias& bias,
+                                       const Convolution& how = {}, Size output_padding = {}) {
   return detail::scattered(x, weights, how, output_padding, bias);
 }
 

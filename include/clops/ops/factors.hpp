@@ -18,7 +18,8 @@ class Storing : public Procedure {
     if (x->type == node.type) return in_memory(planner, *x);
     // Halves that are computed as floats. Whatever else needs them then reads them too.
     const Node& widened = stand_in(planner.expanded(*x), {});
-    if (widened.stage == &stage_of<Convert<f16, f32>>) return in_memory(planner, *widened.inputs[0]);
+    if (widened.stage == &stage_of<Convert<f16, f32>>)
+      return in_memory(planner, *widened.inputs[0]);
     NodePtr halves = planner.cut(*converted<f16, f16>(x));
     planner.replace(*x, converted<f32, f16>(halves));
     return halves;
@@ -34,7 +35,8 @@ class Multiplying {
 
   /// Whether the sums are exact integers. If not, each operand is f16 or becomes f32.
   static constexpr bool integers = one_of<AT, u8, s8> && one_of<BT, u8, s8> &&
-                                   Quantized<AQ> == Quantized<BQ> && !std::is_same_v<AQ, PerChannel>;
+                                   Quantized<AQ> == Quantized<BQ> &&
+                                   !std::is_same_v<AQ, PerChannel>;
   template <class T>
   using Factor = std::conditional_t<integers || std::is_same_v<T, f16>, T, f32>;
   using Sum = std::conditional_t<integers, s32, f32>;
@@ -101,7 +103,8 @@ class Multiplying {
                     "clops: a bias is real for a real result, or s32 for 8-bit operands");
       if constexpr (is_real == Floating<Kind>) {
         if (bias.shape() != Shape{channels()})
-          fail("the bias is % but the weights % give % outputs", {bias.shape(), weights, channels()});
+          fail("the bias is % but the weights % give % outputs",
+               {bias.shape(), weights, channels()});
         total = Expr<T, L>((total + Expr<Kind>(lined(cast<Kind>(bias).node()))).node());
       }
     }
@@ -112,7 +115,8 @@ class Multiplying {
       } else if constexpr (std::is_same_v<BQ, PerChannel>) {
         if (channel_axis >= weights.rank() || channel_axis < -weights.rank() ||
             weights.padded_axis(bq.axis) != weights.padded_axis(channel_axis)) {
-          fail("the scales are along axis % of the weights %, which does not count outputs", {bq.axis, weights});
+          fail("the scales are along axis % of the weights %, which does not count outputs",
+               {bq.axis, weights});
         }
         std::vector<float> scales;
         for (std::size_t i = 0; std::cmp_less(i, channels()); ++i)
@@ -127,7 +131,8 @@ class Multiplying {
 
 /// The `Expr` that an expression is.
 template <Expression E>
-using ExprOf = Expr<typename E::element_type, typename E::layout_type, typename E::quantization_type>;
+using ExprOf =
+    Expr<typename E::element_type, typename E::layout_type, typename E::quantization_type>;
 
 template <class L, class A, class B, class Build, class... Bias>
 auto multiplied(std::string_view name, const A& a, const B& b, int channel_axis, Build build,

@@ -31,7 +31,8 @@ inline NodePtr matrix_product(const Factors& factors, const NodePtr& a, const No
          {a->shape, rows->shape[-1], b->shape, columns->shape[-1]});
   }
   for (int axis = 0; axis < max_rank - 2; ++axis) {
-    const auto [least, most] = std::minmax(rows->shape.padded()[axis], columns->shape.padded()[axis]);
+    const auto [least, most] =
+        std::minmax(rows->shape.padded()[axis], columns->shape.padded()[axis]);
     if (least != most && least != 1 && most != 1)
       fail("the batches of a, %, and of b, %, do not broadcast", {a->shape, b->shape});
   }
@@ -45,7 +46,8 @@ inline NodePtr matrix_product(const Factors& factors, const NodePtr& a, const No
 
 template <class A, class B>
 auto matrices(std::string_view name, const A& a, const B& b, bool transpose_a, bool transpose_b) {
-  static_assert(std::is_same_v<typename A::layout_type, Plain> && std::is_same_v<typename B::layout_type, Plain>,
+  static_assert(std::is_same_v<typename A::layout_type, Plain> &&
+                    std::is_same_v<typename B::layout_type, Plain>,
                 "clops: a matrix product needs Plain operands; reshape or flatten an image");
   const bool is_vector = b.node()->shape.rank() < 2;
   return multiplied<Plain>(name, a, b, transpose_b || is_vector ? -2 : -1,
@@ -56,8 +58,8 @@ auto matrices(std::string_view name, const A& a, const B& b, bool transpose_a, b
 
 }  // namespace detail
 
-/// NumPy's `matmul`: `{..., M, K}` times `{..., K, N}`. Batches broadcast, and either operand may be
-/// a vector.
+/// NumPy's `matmul`: `{..., M, K}` times `{..., K, N}`. Batches broadcast, and either operand may
+/// be a vector.
 template <Expression A, Expression B>
 [[nodiscard]] auto matmul(const A& a, const B& b) {
   return detail::matrices("matmul", a, b, false, false);
@@ -82,12 +84,15 @@ template <Expression A, Expression B, Expression C>
 /// `{..., inputs}` to `{..., outputs}`, by weights `{outputs, inputs}` and any bias `{outputs}`. An
 /// image is flattened first, in storage order.
 template <Expression X, Expression W, Expression... Bias>
-requires(sizeof...(Bias) <= 1) [[nodiscard]] auto fully_connected(const X& x, const W& weights, const Bias&... bias) {
+requires(sizeof...(Bias) <= 1)
+    [[nodiscard]] auto fully_connected(const X& x, const W& weights, const Bias&... bias) {
   using namespace detail;
-  static_assert(std::is_same_v<typename W::layout_type, Plain>, "clops: fully_connected needs Plain weights");
+  static_assert(std::is_same_v<typename W::layout_type, Plain>,
+                "clops: fully_connected needs Plain weights");
   const auto build = [](const Factors& factors, NodePtr input, const NodePtr& matrix) {
     const Shape given = input->shape;
-    if (ImageLayout<typename X::layout_type>) input = reshaped(input, {given[0], around(given, 2)[2]});
+    if (ImageLayout<typename X::layout_type>)
+      input = reshaped(input, {given[0], around(given, 2)[2]});
     if (matrix->shape.rank() != 2 || given.rank() == 0 || matrix->shape[1] != input->shape[-1]) {
       fail("the weights are % but the input % needs a matrix with rows of %",
            {matrix->shape, given, input->shape.padded()[max_rank - 1]});

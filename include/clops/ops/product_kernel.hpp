@@ -18,7 +18,8 @@ template <Element T>
 struct Patches {
   static constexpr std::string_view name = "patches";
   static constexpr Kernel kernel = registry.at("patches");
-  static constexpr auto options = Options<32>{}.type<T>("T").flag("FROM_HALF", std::is_same_v<T, f16>);
+  static constexpr auto options =
+      Options<32>{}.type<T>("T").flag("FROM_HALF", std::is_same_v<T, f16>);
 };
 
 /// A part of the product of A and B: its driver, or one of its inner products.
@@ -144,7 +145,6 @@ class ProductDriver : public Driver {
     const int chunk = problem_.chunk();
     kernel.open(tiling_.group());
     listing.constant("TEAM", tiling_.team());
-    listing.constant("KNOB", getenv("KNOB") ? atoi(getenv("KNOB")) : 0);
     listing.constant("TILE_M", tiling_.m);
     listing.constant("TILE_N", tiling_.n);
     listing.constant("PITCH", tiling_.pitch());
@@ -158,7 +158,8 @@ class ProductDriver : public Driver {
 
     const int a = emit_operand(kernel, *stages_.a, a_, tiling_.m);
     const int b = emit_operand(kernel, *stages_.b, b_, tiling_.n);
-    const int tile = listing.open(stages_.tiles.at(static_cast<std::size_t>(tiling_.unit)), gpu ? 2 : 16);
+    const int tile =
+        listing.open(stages_.tiles.at(static_cast<std::size_t>(tiling_.unit)), gpu ? 2 : 16);
     listing.link("A", a);
     listing.link("B", b);
     listing.constant("B_ACROSS", b_.across);
@@ -170,7 +171,8 @@ class ProductDriver : public Driver {
     // A GPU stores up to 16 bytes at a time, and fewer if that keeps its rows aligned.
     const bool down = std::abs(kernel.output_stride(max_rank - 1)) > 1 && problem_.columns > 1;
     const int size = facts(task.epilogue.output().node->type).size;
-    const auto fitting = static_cast<int>(std::gcd(problem_.columns, down ? 4 : std::min(8, lanes_of(size))));
+    const auto fitting =
+        static_cast<int>(std::gcd(problem_.columns, down ? 4 : std::min(8, lanes_of(size))));
     const int lanes = gpu ? std::max(fitting, 2) : 16;
     const int out = kernel.port(kernel.output(storage_order, problem_.columns), lanes);
 
@@ -207,7 +209,8 @@ class ProductDriver : public Driver {
     return std::max(a_.batch[i].extent, b_.batch[i].extent);
   }
 
-  int emit_operand(DrivenKernel& kernel, const Stage& stage, const Patching& operand, int side) const {
+  int emit_operand(DrivenKernel& kernel, const Stage& stage, const Patching& operand,
+                   int side) const {
     Listing& listing = kernel.listing;
     const int chunk = problem_.chunk();
     const auto& [window, stride, dilation, padding, ceil] = operand.sliding;
@@ -224,8 +227,10 @@ class ProductDriver : public Driver {
     listing.constant("SIDE", side);
     listing.constant("WIDENS", problem_.unit == Unit::Core || chunk == 4);
     listing.constant("ACROSS", operand.across);
-    listing.constant("ROWS_FIRST", kernel.target.gpu && operand.across ? 1 :
-                     std::abs(operand.row_stride()) < std::abs(operand.run_stride()));
+    listing.constant("ROWS_FIRST",
+                     kernel.target.gpu && operand.across
+                         ? 1
+                         : std::abs(operand.row_stride()) < std::abs(operand.run_stride()));
     listing.constant("CONTIGUOUS", operand.is_contiguous());
     listing.constant("ALIGNED", kernel.target.gpu && operand.is_aligned(chunk));
     listing.constant("REUSED", !plain && operand.taps() > 1);
@@ -234,9 +239,11 @@ class ProductDriver : public Driver {
     listing.constant("HAS_TAPS", operand.taps() > 1);
     // A CPU tests for these as it goes, at no cost.
     const auto may = [&](bool does) { return does || !kernel.target.gpu; };
-    listing.constant("SHORT_STEP", may(!listing.specialised() || problem_.chunks % (s64{tiling_.line} * tiling_.teams) != 0));
+    listing.constant("SHORT_STEP", may(!listing.specialised() ||
+                                       problem_.chunks % (s64{tiling_.line} * tiling_.teams) != 0));
     listing.constant("SHORT_RUN", may(short_run));
-    listing.constant("SHORT_CHUNK", may(operand.across ? operand.rows() % chunk != 0 : short_run || operand.merged));
+    listing.constant("SHORT_CHUNK", may(operand.across ? operand.rows() % chunk != 0
+                                                       : short_run || operand.merged));
     number("ZERO", operand.zero, !problem_.integers);
     number("RUN_LENGTH", operand.run(), false);
     number("TAPS_X", operand.taps_x(), operand.taps() == 1);
@@ -251,12 +258,15 @@ class ProductDriver : public Driver {
     number("IN_WIDTH", padded ? operand.x.extent * unit : 0, !padded);
     number("IN_HEIGHT", padded ? operand.y.extent : 0, !padded);
     kernel.index("ROWS", operand.rows());
-    const auto step = [&](const char* name, s64 value) { kernel.index(name, value, value == 0 || value == 1); };
+    const auto step = [&](const char* name, s64 value) {
+      kernel.index(name, value, value == 0 || value == 1);
+    };
     step("STRIDE_N", operand.image.stride);
     step("STRIDE_Y", operand.y.stride);
     step("STRIDE_X", operand.merged ? operand.run_stride() : operand.x.stride);
     step("STRIDE_C", operand.run_stride());
-    for (std::size_t i = 0; i < operand.batch.size(); ++i) step(stride_names[i], operand.batch[i].stride);
+    for (std::size_t i = 0; i < operand.batch.size(); ++i)
+      step(stride_names[i], operand.batch[i].stride);
     return instance;
   }
 

@@ -30,7 +30,9 @@ struct Problem {
 
   [[nodiscard]] std::string str() const {
     return text("%x%x%x% % % %", {count, rows, columns, chunks * chunk(),
-                                  integers ? "bytes" : unit >= Unit::Warp ? "halves" : "floats",
+                                  integers             ? "bytes"
+                                  : unit >= Unit::Warp ? "halves"
+                                                       : "floats",
                                   gathers ? "gathered" : "aligned", across ? "across" : "along"});
   }
 };
@@ -45,14 +47,17 @@ struct Tiling {
   int teams = 1;
   s64 parts = 1;
 
-  [[nodiscard]] s64 steps(const Problem& problem) const { return ceil_div(problem.chunks, s64{line} * teams); }
+  [[nodiscard]] s64 steps(const Problem& problem) const {
+    return ceil_div(problem.chunks, s64{line} * teams);
+  }
   [[nodiscard]] int group() const { return teams * team(); }
   [[nodiscard]] int team() const {
     return units_m * units_n * (unit == Unit::Warpgroup ? 128 : unit == Unit::Warp ? 32 : 1);
   }
-  [[nodiscard]] int ahead() const { 
+  [[nodiscard]] int ahead() const {
     if (unit == Unit::Core) return 0;
-    return std::max(1, stages - (unit == Unit::Warpgroup && stages > 3 ? 2 : 1)); }
+    return std::max(1, stages - (unit == Unit::Warpgroup && stages > 3 ? 2 : 1));
+  }
 
   /// The sums of a row, with a gap that puts rows in different banks.
   [[nodiscard]] int pitch() const { return unit == Unit::Core ? n : n + 8; }
@@ -67,14 +72,16 @@ struct Tiling {
     return unit == Unit::Core ? a_bytes() + b_bytes(problem) : 0;
   }
   [[nodiscard]] int team_bytes(const Problem& problem) const {
-    const int bytes = std::max(stages * (a_bytes() + b_bytes(problem)), sums_at(problem) + 4 * m * pitch());
+    const int bytes =
+        std::max(stages * (a_bytes() + b_bytes(problem)), sums_at(problem) + 4 * m * pitch());
     return (bytes + 1023) / 1024 * 1024;
   }
 
   [[nodiscard]] std::string str() const {
     static constexpr std::array names{"core", "item", "warp", "warpgroup"};
-    return text("%x%x%-%x%%-%stages-%teams-%parts", {m, n, line, units_m, units_n,
-                                              names.at(static_cast<std::size_t>(unit)), stages, teams, parts});
+    return text("%x%x%-%x%%-%stages-%teams-%parts",
+                {m, n, line, units_m, units_n, names.at(static_cast<std::size_t>(unit)), stages,
+                 teams, parts});
   }
 };
 
@@ -85,7 +92,77 @@ inline Unit unit_of(const Target& target, bool narrow) {
   return target.nvidia_arch == 90 ? Unit::Warpgroup : Unit::Warp;
 }
 
-#include "/tmp/w/tilings.inc"
+inline constexpr Tiling tilings[] = {
+    {Unit::Core, 96, 128, 1, 1, 16},
+    {Unit::Core, 192, 256, 1, 1, 16},
+    {Unit::Core, 192, 256, 1, 1, 32},
+    {Unit::Core, 192, 128, 1, 1, 32},
+    {Unit::Core, 96, 64, 1, 1, 16},
+    {Unit::Core, 48, 64, 1, 1, 32},
+    {Unit::Core, 24, 32, 1, 1, 4},
+    {Unit::Item, 128, 128, 16, 8, 8, 2},
+    {Unit::Item, 128, 128, 8, 16, 8, 2},
+    {Unit::Item, 256, 128, 16, 16, 8, 2},
+    {Unit::Item, 64, 128, 8, 16, 8, 2},
+    {Unit::Item, 64, 128, 8, 16, 8, 3},
+    {Unit::Item, 128, 64, 16, 8, 8, 2},
+    {Unit::Item, 128, 64, 16, 8, 4, 3},
+    {Unit::Item, 64, 64, 8, 8, 8, 2},
+    {Unit::Item, 64, 64, 16, 8, 4, 3},
+    {Unit::Item, 64, 64, 16, 16, 4, 2},
+    {Unit::Item, 32, 32, 8, 8, 4, 2},
+    {Unit::Item, 32, 32, 8, 8, 8, 3, 4},
+    {Unit::Item, 16, 16, 4, 4, 4, 3, 8},
+    {Unit::Item, 128, 32, 16, 8, 4, 2},
+    {Unit::Item, 128, 16, 32, 4, 4, 2},
+    {Unit::Item, 16, 128, 4, 32, 4, 2},
+    {Unit::Warp, 128, 128, 2, 2, 4, 3},
+    {Unit::Warp, 128, 64, 2, 2, 4, 3},
+    {Unit::Warp, 64, 64, 2, 2, 4, 3},
+    {Unit::Warp, 128, 32, 4, 1, 4, 2},
+    {Unit::Warp, 64, 32, 2, 1, 4, 3},
+    {Unit::Warp, 128, 16, 4, 1, 4, 3},
+    {Unit::Warp, 32, 32, 2, 2, 8, 4},
+    {Unit::Warp, 32, 64, 2, 2, 8, 4},
+    {Unit::Warp, 16, 128, 1, 4, 4, 3},
+    {Unit::Warp, 16, 16, 1, 1, 8, 4, 8},
+    {Unit::Warp, 16, 16, 1, 1, 8, 3, 4},
+    {Unit::Warp, 16, 32, 1, 2, 8, 4, 4},
+    {Unit::Warp, 32, 32, 2, 2, 8, 4, 2},
+    {Unit::Warp, 32, 32, 2, 2, 8, 4, 4},
+    {Unit::Warp, 32, 16, 2, 1, 8, 4, 4},
+    {Unit::Warpgroup, 128, 256, 2, 1, 8, 4},
+    {Unit::Warpgroup, 256, 128, 4, 1, 8, 4},
+    {Unit::Warpgroup, 128, 128, 2, 1, 8, 3},
+    {Unit::Warpgroup, 128, 128, 2, 1, 8, 5},
+    {Unit::Warpgroup, 128, 128, 2, 1, 8, 2},
+    {Unit::Warpgroup, 128, 64, 2, 1, 8, 3},
+    {Unit::Warpgroup, 128, 64, 2, 1, 8, 4},
+    {Unit::Warpgroup, 128, 64, 2, 1, 4, 3},
+    {Unit::Warpgroup, 256, 64, 2, 1, 4, 3},
+    {Unit::Warpgroup, 64, 256, 1, 1, 8, 2},
+    {Unit::Warpgroup, 64, 128, 1, 1, 8, 2},
+    {Unit::Warpgroup, 64, 128, 1, 1, 8, 3},
+    {Unit::Warpgroup, 64, 128, 1, 1, 8, 4},
+    {Unit::Warpgroup, 64, 128, 1, 1, 8, 4, 2},
+    {Unit::Warpgroup, 64, 64, 1, 1, 8, 3},
+    {Unit::Warpgroup, 64, 64, 1, 1, 8, 5},
+    {Unit::Warpgroup, 64, 64, 1, 1, 8, 4, 2},
+    {Unit::Warpgroup, 64, 32, 1, 1, 8, 4},
+    {Unit::Warpgroup, 64, 32, 1, 1, 8, 4, 4},
+    {Unit::Warpgroup, 64, 16, 1, 1, 8, 4, 4},
+    {Unit::Warpgroup, 128, 32, 2, 1, 8, 3},
+};
+inline double estimate(const Problem& p, const Tiling& t, const Target& target) {
+  const double blocks =
+      double(p.count * t.parts * ceil_div(p.rows, t.m) * ceil_div(p.columns, t.n));
+  const double k = double(ceil_div(t.steps(p), t.parts) * t.line * t.teams);
+  const double rate = t.unit == Unit::Warpgroup ? 220 : t.unit == Unit::Warp ? 130 : 24;
+  const double each = k * std::max(t.m * t.n / rate, (t.m + t.n) * 0.5) + t.m * t.n / 8.0 +
+                      k / t.line / t.teams * 100;
+  return std::ceil(blocks / target.compute_units) * each +
+         (t.parts > 1 ? 4000 + blocks * t.m * t.n / 300.0 : 0);
+}
 
 /// The tiling of a problem: the likeliest, unless there is advice.
 inline Tiling choose_tiling(const Problem& problem, const Target& target, const Advice* advice) {
@@ -96,11 +173,15 @@ inline Tiling choose_tiling(const Problem& problem, const Target& target, const 
     const s64 steps = tiling.steps(problem);
     if (tiling.teams > 1 && problem.chunks < 2 * tiling.line * tiling.teams) continue;
     if (steps <= 2) tiling.stages = std::min(tiling.stages, static_cast<int>(steps));
-    const bool serves = tiling.unit == problem.unit ||
-                        (tiling.unit < problem.unit &&
-                         tiling.unit >= (problem.integers ? Unit::Item : Unit::Warp));
-    if (!serves || tiling.group() > target.max_group || tiling.teams * tiling.team_bytes(problem) > room) continue;
-    for (s64 parts = 1; parts <= std::min(problem.most_parts, std::max<s64>(steps / 2, 1)); parts *= 2) {
+    if (problem.across && !std::has_single_bit(static_cast<unsigned>(tiling.n))) continue;
+    const bool serves =
+        tiling.unit == problem.unit ||
+        (tiling.unit < problem.unit && tiling.unit >= (problem.integers ? Unit::Item : Unit::Warp));
+    if (!serves || tiling.group() > target.max_group ||
+        tiling.teams * tiling.team_bytes(problem) > room)
+      continue;
+    for (s64 parts = 1; parts <= std::min(problem.most_parts, std::max<s64>(steps / 2, 1));
+         parts *= 2) {
       tiling.parts = ceil_div(steps, ceil_div(steps, parts));
       rated.emplace_back(estimate(problem, tiling, target), tiling);
     }

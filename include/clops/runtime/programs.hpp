@@ -48,12 +48,12 @@ class Programs {
 
   CLOPS_COLD static void build(const cl::Program& program, const Queue& queue) {
     // Without -w, some drivers print warnings on the user's terminal.
-    const cl_int code = clBuildProgram(program(), 1, &queue.device, "-cl-std=CL1.2 -w", nullptr, nullptr);
+    const cl_int code =
+        clBuildProgram(program(), 1, &queue.device, "-cl-std=CL1.2 -w", nullptr, nullptr);
     if (code == CL_BUILD_PROGRAM_FAILURE) {
       fail("a kernel failed to build on %. The driver's log:\n%",
-           {device_name(queue.device),
-            query_text(clGetProgramBuildInfo, program(), queue.device,
-                       cl_program_build_info{CL_PROGRAM_BUILD_LOG})});
+           {device_name(queue.device), query_text(clGetProgramBuildInfo, program(), queue.device,
+                                                  cl_program_build_info{CL_PROGRAM_BUILD_LOG})});
     }
     check(code, "build a program");
   }
@@ -70,23 +70,27 @@ class Programs {
     const auto* bytes = reinterpret_cast<const unsigned char*>(ptx.c_str());
     const std::size_t size = ptx.size();
     cl_int code = CL_SUCCESS;
-    cl::Program program(
-        clCreateProgramWithBinary(queue.context(), 1, &queue.device, &size, &bytes, nullptr, &code));
+    cl::Program program(clCreateProgramWithBinary(queue.context(), 1, &queue.device, &size, &bytes,
+                                                  nullptr, &code));
     check(code, "create a program");
     build(program, queue);
     return program;
   }
 
   CLOPS_COLD static std::string binary_of(const cl::Program& program, cl_device_id device) {
-    const auto count = query<cl_uint>(clGetProgramInfo, program(), cl_program_info{CL_PROGRAM_NUM_DEVICES});
+    const auto count =
+        query<cl_uint>(clGetProgramInfo, program(), cl_program_info{CL_PROGRAM_NUM_DEVICES});
     const auto list = [&]<class T>(cl_program_info key, std::vector<T> values) {
       // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle, which is a pointer.
-      check(clGetProgramInfo(program(), key, count * sizeof(T), values.data(), nullptr), "read a binary");
+      check(clGetProgramInfo(program(), key, count * sizeof(T), values.data(), nullptr),
+            "read a binary");
       return values;
     };
     const auto devices = list(CL_PROGRAM_DEVICES, std::vector<cl_device_id>(count));
-    const auto mine = static_cast<std::size_t>(std::find(devices.begin(), devices.end(), device) - devices.begin());
-    std::string binary(list(CL_PROGRAM_BINARY_SIZES, std::vector<std::size_t>(count)).at(mine), '\0');
+    const auto mine = static_cast<std::size_t>(std::find(devices.begin(), devices.end(), device) -
+                                               devices.begin());
+    std::string binary(list(CL_PROGRAM_BINARY_SIZES, std::vector<std::size_t>(count)).at(mine),
+                       '\0');
     std::vector<char*> places(count);
     places[mine] = binary.data();
     list(CL_PROGRAM_BINARIES, places);

@@ -1,4 +1,5 @@
-// Finds the fastest tiles for the matrix products and convolutions of an assignment, by trying them.
+// Finds the fastest tiles for the matrix products and convolutions of an assignment, by trying
+// them.
 #pragma once
 
 #include <algorithm>
@@ -65,8 +66,10 @@ CLOPS_COLD inline Tuning tuned(const Context& context, const Job& job, const Tun
       if (seconds < least) least = seconds, best = way;
       if (options.progress != nullptr) {
         const float us = static_cast<float>(std::round(seconds * 1e7) / 10);
-        *options.progress << text("shape % of %, %: % takes % us%\n", {tuning.size() + 1, problems.size(),
-                                   problem, way, us, way == best ? ", the best so far" : ""}) << std::flush;
+        *options.progress << text("shape % of %, %: % takes % us%\n",
+                                  {tuning.size() + 1, problems.size(), problem, way, us,
+                                   way == best ? ", the best so far" : ""})
+                          << std::flush;
       }
       if (!(seconds_since(start) < options.seconds)) break;
     }

@@ -50,10 +50,12 @@ class Tuning {
       const std::size_t first = line.find('\t');
       const std::size_t second = line.rfind('\t');
       if (first != second) {
-        tuning.set(line.substr(0, first), line.substr(first + 1, second - first - 1), line.substr(second + 1));
+        tuning.set(line.substr(0, first), line.substr(first + 1, second - first - 1),
+                   line.substr(second + 1));
       } else if (!line.empty()) {
-        detail::fail("tuning: line % of % needs a device, a problem and a tiling, with tabs between",
-                     {number, path.string()});
+        detail::fail(
+            "tuning: line % of % needs a device, a problem and a tiling, with tabs between",
+            {number, path.string()});
       }
     }
     return tuning;
@@ -64,7 +66,8 @@ class Tuning {
     const std::filesystem::path draft = std::filesystem::path(path) += ".partial";
     std::ofstream file(draft);
     file << heading << '\n';
-    for (const auto& [key, way] : ways_) file << key.first << '\t' << key.second << '\t' << way << '\n';
+    for (const auto& [key, way] : ways_)
+      file << key.first << '\t' << key.second << '\t' << way << '\n';
     file.close();
     std::error_code fault;
     if (file) std::filesystem::rename(draft, path, fault);
