@@ -3,6 +3,8 @@ catch2 = dependency('catch2', version: '>=2.13', include_type: 'system')
 # Each family is a file, a tag and a test, so that `meson test` runs them side by side. The
 # slowest come first.
 families = [
+  'convolution',
+  'product',
   'filter',
   'neighbourhood',
   'resize',
@@ -40,6 +42,7 @@ families = [
 
 sources = files(
   'support/devices.cpp',
+  'support/factors.cpp',
   'support/memory.cpp',
   'support/random.cpp',
   'support/rig.cpp',
@@ -57,12 +60,20 @@ runner = static_library(
   override_options: ['optimization=0'],
 )
 
+# The references whose speed matters.
+references = static_library(
+  'references',
+  'reference/product.cpp',
+  override_options: ['optimization=2'],
+)
+
 clops_test = executable(
   'clops-test',
   sources,
   cpp_pch: 'support/precompiled.hpp',
   dependencies: [clops_dep, catch2],
   link_whole: runner,
+  link_with: references,
   # Quick to build, and quick enough for the references.
   override_options: ['optimization=' + (get_option('optimization') == '0' ? '0' : 'g')],
 )

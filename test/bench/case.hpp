@@ -84,6 +84,7 @@ std::vector<Case> movement_cases();
 std::vector<Case> sampling_cases();
 std::vector<Case> window_cases();
 std::vector<Case> camera_cases();
+std::vector<Case> product_cases();
 
 inline constexpr bool quick = true;
 inline constexpr clops::Size k8{7680, 4320}, odd{7677, 4319}, k4{3840, 2160}, k3{2880, 1620};

@@ -76,8 +76,8 @@ void run(const Request& request) {
     return name.find(request.filter) != std::string::npos;
   };
   std::vector<Case> cases;
-  for (const auto list :
-       {pointwise_cases, movement_cases, sampling_cases, window_cases, camera_cases}) {
+  for (const auto list : {pointwise_cases, movement_cases, sampling_cases, window_cases,
+                          camera_cases, product_cases}) {
     for (const Case& subject : list()) cases.push_back(subject);
   }
   std::erase_if(cases,

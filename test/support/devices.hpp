@@ -15,7 +15,7 @@ enum class On {
   Cpu,
   Gpu,
   Both,
-  Neither,  ///< for a combination whose parts other tests cover
+  Neither,  ///< for a long sweep, or a combination whose parts other tests cover
 };
 
 /// The value of an environment variable; empty if it is not set.
