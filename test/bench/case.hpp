@@ -83,6 +83,7 @@ std::vector<Case> pointwise_cases();
 std::vector<Case> movement_cases();
 std::vector<Case> sampling_cases();
 std::vector<Case> window_cases();
+std::vector<Case> pool_cases();
 std::vector<Case> camera_cases();
 std::vector<Case> product_cases();
 

@@ -9,6 +9,7 @@
 #include "../reference/filter.hpp"
 #include "../reference/functions.hpp"
 #include "../reference/neighbourhood.hpp"
+#include "../reference/pool.hpp"
 #include "../reference/product.hpp"
 #include "../reference/resample.hpp"
 
@@ -32,8 +33,8 @@ struct Probe {
   const std::string& op = job.op;
 
   [[nodiscard]] Value value() const {
-    for (const auto family :
-         {&Probe::pointwise, &Probe::moved, &Probe::sampled, &Probe::windowed, &Probe::camera}) {
+    for (const auto family : {&Probe::pointwise, &Probe::moved, &Probe::sampled, &Probe::windowed,
+                              &Probe::pooled, &Probe::camera}) {
       if (const Answer answer = (this->*family)()) return *answer;
     }
     throw std::logic_error("there is no reference for " + op);
@@ -132,6 +133,24 @@ struct Probe {
     const Array scores = reference::map(reference::fast_scores(around(field(0), field(1), 9), 20),
                                         [](const reference::Range& score) { return score.low; });
     return x < 2 ? field(x) : std::max<Value>(scores.at(0, 4, 4, 0), 20);
+  }
+
+  [[nodiscard]] Answer pooled() const {
+    if (op == "local_response") {
+      const Array channels =
+          reference::tabulate({1, 1, 1, job.channels},
+                              [&](const auto& i) -> Value { return inputs[0].at(n, y, x, i[3]); });
+      return reference::local_response(channels, job.side(), 1, 0.75L, 1).at(0, 0, 0, c).low;
+    }
+    if (!op.ends_with("_pool")) return {};
+    const auto centre = [&](s64 i) {
+      return i * static_cast<s64>(job.values[1]) - static_cast<s64>(job.values[2]) + job.side() / 2;
+    };
+    const Border absent{Border::Mode::Constant, reference::infinity};
+    reference::Pool pool;
+    pool.values = around(centre(x), centre(y), job.side(), absent).values;
+    std::erase(pool.values, absent.value);
+    return (op == "max_pool" ? pool_max(pool) : pool_mean(pool, false)).low;
   }
 
   [[nodiscard]] Answer camera() const {

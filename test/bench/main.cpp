@@ -76,7 +76,7 @@ void run(const Request& request) {
     return name.find(request.filter) != std::string::npos;
   };
   std::vector<Case> cases;
-  for (const auto list : {pointwise_cases, movement_cases, sampling_cases, window_cases,
+  for (const auto list : {pointwise_cases, movement_cases, sampling_cases, window_cases, pool_cases,
                           camera_cases, product_cases}) {
     for (const Case& subject : list()) cases.push_back(subject);
   }

@@ -8,6 +8,7 @@ trials = static_library(
     'cases/camera.cpp',
     'cases/movement.cpp',
     'cases/pointwise.cpp',
+    'cases/pool.cpp',
     'cases/product.cpp',
     'cases/sampling.cpp',
     'cases/window.cpp',

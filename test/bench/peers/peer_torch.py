@@ -53,6 +53,7 @@ def routes(job: Job) -> Routes:
         return functional.pad(resized(x, shown), (0, 0, margin, margin), value=114)
 
     shown = [job.to[0], job.to[0] * job.size[1] // job.size[0]]
+    window = [int(value) for value in job.values]
     other = images(job, job.size)
     bias = torch.tensor(job.values, device="cuda")
     order = torch.randperm(job.size[1], device="cuda")
@@ -83,6 +84,9 @@ def routes(job: Job) -> Routes:
             "magnitude": lambda x: torch.hypot(x, other),
             "phase": lambda x: torch.atan2(x, other),
             "bilinear": lambda x: resized(planar(x), job.to),
+            "max_pool": lambda x: functional.max_pool2d(planar(x), *window),
+            "average_pool": lambda x: functional.avg_pool2d(planar(x), *window, False, False),
+            "local_response": lambda x: functional.local_response_norm(planar(x), job.side, 1),
         }
     if job.op not in functions:
         return []
