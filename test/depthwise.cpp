@@ -11,18 +11,12 @@ using enum Placement;
 constexpr Kind<f16, NHWC> halves;
 constexpr Kind<u8, NHWC, Asymmetric> bytes{{1, 131}};
 
-template <class Q>
-int zero_of(const Q& quantization) {
-  if constexpr (Quantized<Q>) return quantization.zero_point;
-  return 0;
-}
-
 template <class T, class L, class Q, class W, class WQ>
 auto sums(const Expr<T, L, Q>& x, const Expr<W, Plain, WQ>& weights, const Pooling& pooling) {
   const detail::Sliding sliding{pooling.window, pooling.stride, pooling.dilation, pooling.padding};
   return Expr<std::conditional_t<Floating<T>, f32, s32>, L>(
-      detail::depthwise(x.node(), zero_of(x.quantization()), weights.node(),
-                        zero_of(weights.quantization()), L::axes, sliding));
+      detail::depthwise(x.node(), detail::zero_point(x), weights.node(),
+                        detail::zero_point(weights), L::axes, sliding));
 }
 
 reference::Sums expected(const Array& x, const Array& weights, const Pooling& pooling) {

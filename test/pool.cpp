@@ -20,7 +20,7 @@ void check_max(Rig& rig, const K& kind, const Indices& shape, const Pooling& poo
     return pool.values.empty() ? reference::around(reference::held(least, kind.format()))
                                : pool_max(pool);
   });
-  CHECK(rig.expect(kind, max_pool(x, pooling), reals) == 1);
+  rig.expect(kind, max_pool(x, pooling), reals);
 }
 
 template <class T, class L, class Q>
@@ -37,7 +37,7 @@ void check_mean(Rig& rig, const K& kind, const Indices& shape, const Pooling& po
   const Ranges reals = map(pools(values, described(pooling)), [](const Pool& pool) {
     return pool_mean(pool, has<CountPadding, Policies...>);
   });
-  CHECK(rig.expect(kind, average_pool<Policies...>(x, pooling), reals) == 1);
+  rig.expect(kind, average_pool<Policies...>(x, pooling), reals);
 }
 
 template <class K>
@@ -84,6 +84,12 @@ TEST_CASE("the indices of maxima", "[pool][oclgrind]") {
   for (Rig& rig : rigs(Cpu, Odd)) check_indices(rig, planes, {2, 6, 21, 2}, dilated);
 }
 
+TEST_CASE("pooling with a large window", "[pool]") {
+  const Pooling large{.window{19, 9}, .stride{2, 3}, .padding{9, 4, 3, 0}, .ceil = true};
+  for (Rig& rig : rigs(Gpu, Dense)) check_max(rig, halves, {1, 15, 24, 8}, large);
+  for (Rig& rig : rigs(Cpu, Dense)) check_mean<CountPadding>(rig, quantized, {1, 15, 24, 2}, large);
+}
+
 TEST_CASE("pooling with any window", "[pool]") {
   sweep_windows(2, [](Rig& rig, const Pooling& pooling, const Indices& shape) {
     check_max(rig, floats, shape, pooling);
@@ -109,6 +115,19 @@ TEST_CASE("pooling gives ONNX's examples", "[pool][sanitize]") {
   CHECK(max_pool(ramp(2), skipping).size() == Size{1, 1});
   rig.expect(Kind<s64, NCHW>{}, max_pool_indices(ramp(5), {.window{2, 2}, .stride{2, 2}}),
              exactly({{1, 2, 2, 1}, {6, 8, 16, 18}}));
+}
+
+TEST_CASE("pooling images of over 2^32 elements", "[pool]") {
+  constexpr s64 side = 40'000;
+  for (Rig& rig : rigs(Both, Dense)) {
+    const auto pixel = rig.input(pixels, {1, 1, 1, 8}).tensor;
+    const auto x = pixel.with_view<NHWC>({{1, side, side, 8}, {0, 0, 0, 1}, pixel.view().offset});
+    const auto first = [](const Indices& i) {
+      return static_cast<Value>((i[3] * side + i[1] * 30'000) * side + i[2] * 30'000);
+    };
+    rig.expect(Kind<s64, NHWC>{}, max_pool_indices(x, {.window{2, 2}, .stride{30'000, 30'000}}),
+               exactly(reference::tabulate({1, 2, 2, 8}, first)));
+  }
 }
 
 TEST_CASE("a new size of image compiles no pooling", "[pool]") {
@@ -182,6 +201,7 @@ TEST_CASE("pooling that makes no sense", "[pool][sanitize]") {
 
   const Tensor<u8, NHWC> none(rig.context, {0, 4, 6, 2});
   CHECK(prepare(none, max_pool(none, square_window(3, 1))).kernels() == 0);
+  CHECK(local_response_norm(x.slice(3, 0, 0), {.size = 3}).shape() == Shape{1, 4, 6, 0});
 }
 
 }  // namespace

@@ -68,12 +68,12 @@ INLINE V(T) SELF(term)(ENV, V(STORED) stored) {
   return SQUARES ? value * value : value;
 }
 
-// The input at column x of row y. If lanes are WIDE, x is a multiple of LANES.
+// The input at column x of row y. If lanes are WIDE, x is a multiple of LANES. It GATHERS lanes one
+// by one if they share channels, or if a GPU's run is UNEVEN.
 INLINE V(T) SELF(vector)(ENV, Corner corner, int x, int y, bool cached) {
   const V(STORED) padding = SPLAT(STORED, PADDING);
   Bundle(STORED) bundle = BUNDLE(STORED, padding);
-  const bool inside = (uint)x < (uint)IN_WIDTH & (uint)y < (uint)IN_HEIGHT;
-  if (inside) {
+  if ((uint)x < (uint)IN_WIDTH & (uint)y < (uint)IN_HEIGHT) {
     At line = LINE(corner, corner.channel / MULTIPLIER, x, y);
     line.cached = cached, line.ahead = TILE_Y * STRIDE_Y;
 #if !GATHERS
@@ -92,8 +92,8 @@ INLINE V(T) SELF(vector)(ENV, Corner corner, int x, int y, bool cached) {
 #if SPAN
 
 #define BLOCK TAPS_X
-#define VECTORS \
-  ((LEAD + (TILE_X * PIXELS - 1) * STRIDE_X + (TAPS_X - 1) * DILATION_X) / PIXELS + 1)
+#define LAST_TAP (LEAD + (TILE_X * PIXELS - 1) * STRIDE_X + (TAPS_X - 1) * DILATION_X)
+#define VECTORS ((LAST_TAP / PIXELS | WIDE) + 1)  // REARRANGE likes an even number
 
 // The tile's taps on input row y.
 INLINE void SELF(read)(ENV, Corner corner, int first, int y, bool cached, V(T) taps[][BLOCK]) {
@@ -144,10 +144,11 @@ INLINE V(T) SELF(weight)(ENV, Corner corner, int i, int j) {
 
 INLINE V(T) SELF(fold)(V(T) a, V(T) b) { return GREATEST ? MAXIMUM(T) : a + b; }
 
-// How many of a window's taps, the first of which is at `start`, lie before `end`.
+// How many of a window's taps, the first of which is at `start`, lie before `end`; and how many lie
+// from BEGIN to END, which are those that a mean counts.
 #define BEFORE(type, end, start, taps, dilation) \
   LESSER((GREATER((end) - (start), (type)(0)) + (dilation) - 1) / (dilation), (type)(taps))
-#define COUNTED(type, axis, start)                                        \
+#define COUNTED(type, axis, start)                                 \
   (BEFORE(type, END_##axis, start, TAPS_##axis, DILATION_##axis) - \
    BEFORE(type, BEGIN_##axis, start, TAPS_##axis, DILATION_##axis))
 
@@ -221,7 +222,8 @@ INLINE void SELF(tile)(ENV, Corner corner) {
 INLINE void SELF(take)(ENV, UNSIGNED(Index) band, int across, int inner) {
   const UNSIGNED(Index) plane = band / TILES_Y;
   const int channel = (int)(plane % PLANES) + inner * (LANES / PIXELS);
-  SELF(tile)(env, (Corner){plane / PLANES, channel, across * TILE_X * PIXELS, band % TILES_Y * TILE_Y});
+  const int x = across * TILE_X * PIXELS, y = (int)(band % TILES_Y) * TILE_Y;
+  SELF(tile)(env, (Corner){plane / PLANES, channel, x, y});
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clops(KERNEL_PARAMETERS) {

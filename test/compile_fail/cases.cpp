@@ -113,6 +113,12 @@ void attempt(const Context& context, Size size) {
   use(suppress_non_maxima<Wrap>(pixels));
 #elif CASE == __LINE__  // fast_score needs unquantized u8
   use(fast_score(cast<s16>(pixels), 20));
+#elif CASE == __LINE__  // needs an NHWC or NCHW image
+  use(max_pool(matrix, {size}));
+#elif CASE == __LINE__  // the policy of average_pool is CountPadding
+  use(average_pool<Wrap>(pixels, {size}));
+#elif CASE == __LINE__  // would lose bits
+  use(l2_pool(cast<s32>(pixels), {size}));
 #elif CASE == __LINE__  // sample by Nearest or Bilinear
   use(letterbox<Bicubic>(pixels, size));
 #elif CASE == __LINE__  // indices must be integers

@@ -64,7 +64,7 @@ inline Range pool_index(const Pool& pool) {
   return around(pool.values.empty() ? -1 : static_cast<Value>(pool.places[pool.winner()]));
 }
 
-/// Each addition rounds, and the division and the scale take four roundings more.
+/// Each addition rounds, and so do the division and the scale.
 inline Range pool_mean(const Pool& pool, bool counts_padding) {
   const auto terms = static_cast<Value>(pool.values.size());
   const Value divisor = std::max<Value>(terms + (counts_padding ? Value(pool.padding) : 0), 1);
@@ -91,9 +91,11 @@ inline Ranges local_response(const Array& image, Index size, Value alpha, Value 
       if (c >= 0 && c < image.channels()) sum += std::pow(image.at(at[0], at[1], at[2], c), 2);
     }
     const auto count = static_cast<Value>(size);
-    const Value result = broadcast_at(image, at) / std::pow(bias + alpha / count * sum, beta);
-    // OpenCL's pow may be 16 ulp off.
-    return around(result, (beta * (count + 5) + 35) * roundoff * std::abs(result));
+    const Value base = bias + alpha / count * sum;
+    const Value result = broadcast_at(image, at) / std::pow(base, beta);
+    // The power is the exponential of a logarithm, each of which may be 6 roundings off.
+    const Value roundings = beta * (count + 5 + 7 * std::abs(std::log(base))) + 8;
+    return around(result, roundings * roundoff * std::abs(result));
   });
 }
 

@@ -16,7 +16,8 @@ class Depthwise : public SlidingProcedure {
   NodePtr weights(Planner& planner, const Node& node) const override {
     NodePtr stored = streamable(planner, *node.inputs[1]);
     const bool frozen = stored->storage && stored->storage->frozen && !stored->rule;
-    const bool repays = frozen || node.shape.count() >= s64{1} << 20;  // a launch
+    // Packing any others takes a launch each time, which only a large layer repays.
+    const bool repays = frozen || node.shape.count() >= s64{1} << 20;
     if (repays && !fold.is_wide(node.shape)) stored = packed(planner, stored);
     if (node.type == DType::F32) return converted<f32, f16>(stored);
     stored = stored->type == DType::U8 ? converted<s32, u8>(stored) : converted<s32, s8>(stored);

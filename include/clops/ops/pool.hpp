@@ -21,31 +21,62 @@ struct CountPadding {};
 
 namespace detail {
 
-/// The fold F of each window of the elements that `x` stores, seen as images in the layout As.
-template <Folding F, class As, class T, class L, class Q>
+template <class T, class L, class Q>
+using RealImages = Expr<TypeOf<real_type<Expr<T, L, Q>>()>, L>;
+
+template <class T, class L, class Q>
+int zero_point(const Expr<T, L, Q>& x) {
+  if constexpr (Quantized<Q>) return x.quantization().zero_point;
+  return 0;
+}
+
+/// The fold F as a pass along the rows, and then one down the columns.
+template <class T, Folding F>
+NodePtr slid_twice(const NodePtr& x, const SlidingFold& fold) {
+  using Between = std::conditional_t<F == Folding::Greatest, T, f32>;
+  const auto& [window, stride, dilation, padding, ceil] = fold.sliding;
+  const Sliding across{{window.width, 1},
+                       {stride.width, 1},
+                       {dilation.width, 1},
+                       {.left = padding.left, .right = padding.right},
+                       ceil};
+  const Sliding down{{1, window.height},
+                     {1, stride.height},
+                     {1, dilation.height},
+                     {.top = padding.top, .bottom = padding.bottom},
+                     ceil};
+  const NodePtr rows = slid<T, F>(x, {fold.axes, across, fold.zero, fold.counts_padding});
+  return slid<Between, F>(converted<Between, Between>(rows),
+                          {fold.axes, down, 0, fold.counts_padding});
+}
+
+/// The fold F of each window of the elements that `x` stores.
+template <Folding F, class T, class L, class Q>
 NodePtr pooled(std::string_view name, const Expr<T, L, Q>& x, const Pooling& pooling,
                bool counts_padding = false) {
   const auto& [window, stride, dilation, padding, ceil] = pooling;
-  SlidingFold fold{As::axes, {window, stride, dilation, padding, ceil}, 0, counts_padding};
-  if constexpr (Quantized<Q>) fold.zero = x.quantization().zero_point;
+  const SlidingFold fold{
+      L::axes, {window, stride, dilation, padding, ceil}, zero_point(x), counts_padding};
   const auto build = [fold](const NodePtr& input) {
     NodePtr folded = slid<T, F>(input, fold);
     if (input->shape.count() == 0 && shape_of(folded).count() > 0)
       fail("the input % has no pixels to pool", {input->shape});
+    if constexpr (F == Folding::Greatest || F == Folding::Mean) {
+      const auto [width, height] = fold.sliding.window;
+      if (width * height > 4 * (width + height)) return slid_twice<T, F>(input, fold);
+    }
     return folded;
   };
   return derived(name, build, x.node());
 }
 
-/// The type of the real results of pooling `x`. A deduced return type makes the checks come first.
+/// The real result of pooling `x`, from one in steps of its scale.
 template <class T, class L, class Q>
-auto real_pool(const Expr<T, L, Q>& x, const Expr<f32, L>& in_steps) {
-  require_image<T, L, Q>();
-  using Result = Expr<TypeOf<real_type<Expr<T, L, Q>>()>, L>;
+auto real_pool(const Expr<T, L, Q>& x, const Expr<f32, L>& steps) {
   if constexpr (Quantized<Q>) {
-    return Result((in_steps * x.quantization().scale).node());
+    return steps * x.quantization().scale;
   } else {
-    return Result(in_steps.node());
+    return RealImages<T, L, Q>(steps.node());
   }
 }
 
@@ -56,7 +87,7 @@ template <class T, class L, class Q>
 [[nodiscard]] auto max_pool(const Expr<T, L, Q>& x, const Pooling& pooling) {
   using namespace detail;
   require_image<std::conditional_t<std::is_same_v<T, bool>, u8, T>, L, Q>();
-  return Expr<T, L, Q>(pooled<Folding::Greatest, L>("max_pool", x, pooling), x.quantization());
+  return Expr<T, L, Q>(pooled<Folding::Greatest>("max_pool", x, pooling), x.quantization());
 }
 
 /// Where `max_pool` finds each of its elements: `((n C + c) H + y) W + x`, in either layout. The
@@ -65,7 +96,7 @@ template <class T, class L, class Q>
 [[nodiscard]] auto max_pool_indices(const Expr<T, L, Q>& x, const Pooling& pooling) {
   using namespace detail;
   require_image<std::conditional_t<std::is_same_v<T, bool>, u8, T>, L, Q>();
-  return Expr<s64, L>(pooled<Folding::Indices, L>("max_pool_indices", x, pooling));
+  return Expr<s64, L>(pooled<Folding::Indices>("max_pool_indices", x, pooling));
 }
 
 /// The mean of the pixels in each window.
@@ -76,7 +107,7 @@ template <class... Policies, class T, class L, class Q>
                 "clops: the policy of average_pool is CountPadding");
   require_image<T, L, Q>();
   const bool counts = sizeof...(Policies) > 0;
-  return real_pool(x, Expr<f32, L>(pooled<Folding::Mean, L>("average_pool", x, pooling, counts)));
+  return real_pool(x, Expr<f32, L>(pooled<Folding::Mean>("average_pool", x, pooling, counts)));
 }
 
 /// The root of the sum of the squares in each window.
@@ -84,8 +115,7 @@ template <class T, class L, class Q>
 [[nodiscard]] auto l2_pool(const Expr<T, L, Q>& x, const Pooling& pooling) {
   using namespace detail;
   require_image<T, L, Q>();
-  return real_pool(x,
-                   clops::sqrt(Expr<f32, L>(pooled<Folding::Squares, L>("l2_pool", x, pooling))));
+  return real_pool(x, clops::sqrt(Expr<f32, L>(pooled<Folding::Squares>("l2_pool", x, pooling))));
 }
 
 /// Images of a size that are 0, but for each element of `x` at its index from `max_pool_indices`.
@@ -123,22 +153,23 @@ template <class T, class L, class Q>
 [[nodiscard]] auto local_response_norm(const Expr<T, L, Q>& x, const LocalResponse& response) {
   using namespace detail;
   require_image<T, L, Q>();
-  constexpr std::string_view name = "local_response_norm";
-  using Result = Expr<TypeOf<real_type<Expr<T, L, Q>>()>, L>;
-  const auto [size, alpha, beta, bias] = response;
-  if (size < 1 || size >= max_side / 2)
-    return Result(failure(name, "the size is % but it must be from 1 to 2^28", {size}));
-  // Seen in the other layout, the channels are the width of NHWC images and the height of NCHW
-  // ones.
-  constexpr bool last = std::is_same_v<L, NHWC>;
-  const s64 before = (size - 1) / 2;
-  const Pooling across{.window{size, 1}, .padding{.left = before, .right = size / 2}};
-  const Pooling down{.window{1, size}, .padding{.top = before, .bottom = size / 2}};
-  const Expr<f32, L> sum(pooled<Folding::Squares, std::conditional_t<last, NCHW, NHWC>>(
-      name, x, last ? across : down));
-  f32 gain = alpha / static_cast<f32>(size);
+  const auto build = [size = response.size, zero = zero_point(x)](const NodePtr& input) {
+    if (size < 1 || size >= max_side / 2)
+      fail("the size is % but it must be from 1 to 2^28", {size});
+    if (input->shape.count() == 0) return converted<f32, T>(input);
+    // Seen in the other layout, NHWC's channels are a width and NCHW's a height.
+    const s64 before = (size - 1) / 2;
+    const Sliding across{.window{size, 1}, .padding{.left = before, .right = size / 2}};
+    const Sliding down{.window{1, size}, .padding{.top = before, .bottom = size / 2}};
+    return slid<T, Folding::Squares>(input, std::is_same_v<L, NHWC>
+                                                ? SlidingFold{NCHW::axes, across, zero}
+                                                : SlidingFold{NHWC::axes, down, zero});
+  };
+  const Expr<f32, L> sum(derived("local_response_norm", build, x.node()));
+  f32 gain = response.alpha / static_cast<f32>(response.size);
   if constexpr (Quantized<Q>) gain *= x.quantization().scale * x.quantization().scale;
-  return Result((cast<f32>(x) * clops::pow(linear(sum, gain, bias), -beta)).node());
+  const auto factor = clops::exp(clops::log(linear(sum, gain, response.bias)) * -response.beta);
+  return RealImages<T, L, Q>((cast<f32>(x) * factor).node());
 }
 
 }  // namespace clops

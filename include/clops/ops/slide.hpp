@@ -49,6 +49,45 @@ struct SlidingFold {
   }
 };
 
+/// What the choice of a tile depends on. It has no sizes, so that a new one compiles nothing.
+struct SlidingWork {
+  bool wide, weighted, strided;
+  s64 taps;     // of a window that could be unrolled
+  int bytes;    // of an input element
+  int divisor;  // the most lanes, up to 16, that divide the runs
+
+  /// Small tiles keep the most loads in flight. Large ones pay where windows overlap by much.
+  [[nodiscard]] Tile on_gpu() const {
+    Tile tile{.lanes = std::clamp(divisor, 2, 4), .group = 128, .unroll = taps <= (wide ? 49 : 25)};
+    if (!tile.unroll) {
+      tile.columns = wide ? 2 : weighted && !strided ? 8 : 4;
+    } else if (wide || bytes >= 4 || (strided && bytes == 2 && taps <= 9)) {
+      tile.rows = strided ? 1 : 4;
+    } else if (strided) {
+      tile.columns = weighted ? 2 : 1;
+      tile.rows = 2;
+    } else {
+      // Weights stay in registers, so few channels of many pixels take the fewest.
+      if (weighted) tile.lanes = 2;
+      tile.columns = 2;
+      tile.rows = weighted && taps <= 9 && divisor > 1 ? 8 : 4;
+    }
+    return tile;
+  }
+
+  /// A CPU has the registers for about four vectors of results.
+  [[nodiscard]] Tile on_cpu() const {
+    Tile tile{.lanes = divisor == 16 ? 16 : 8, .unroll = wide ? taps <= 25 : strided && taps <= 9};
+    if (!tile.unroll) {
+      tile.columns = weighted ? 4 : 2;
+    } else if (wide) {
+      tile.columns = 16 / tile.lanes;
+      tile.rows = strided ? 2 : 4;
+    }
+    return tile;
+  }
+};
+
 /// Its inputs are the images and, if it has them, weights `{O, KH, KW, 1}` of the type that it
 /// gives.
 class SlidingDriver : public Driver {
@@ -101,26 +140,32 @@ class SlidingDriver : public Driver {
     return sliding.span().width <= 15 && sliding.stride.width <= 4 && sliding.padding.left <= 15;
   }
 
-  /// Sizes decide only a plan's tile, so that a new size compiles nothing in a one-off call.
   [[nodiscard]] Tile choose_tile(const DrivenKernel& kernel, bool wide) const {
-    const Sliding& sliding = fold_.sliding;
-    const Node& x = *kernel.node.inputs[0];
-    const Target& target = kernel.target;
+    const auto& [window, stride, dilation, padding, ceil] = fold_.sliding;
+    const Node& node = kernel.node;
     const int run = wide ? fold_.axes.w : fold_.axes.c;
-    const s64 both = x.shape.padded()[run] | kernel.node.shape.padded()[run];
-    const int divisor = 1 << std::countr_zero(static_cast<unsigned>(both | 16));
-    const bool small = has_span() && sliding.window.width * sliding.window.height <= 49;
-    const bool stacks =
-        small && sliding.dilation.height == 1 && sliding.stride.height < sliding.window.height;
-    Tile tile{.lanes = divisor == 16 ? 16 : 8, .columns = wide ? 1 : 4};
-    if (target.gpu) {
-      tile = {.lanes = std::clamp(divisor, 2, 4),
-              .columns = wide ? 1 : 2,
-              .rows = stacks ? 4 / static_cast<int>(std::min<s64>(sliding.stride.height, 2)) : 1,
-              .group = std::min(128, target.max_group),
-              .unroll = small};
-    }
+    const s64 both = node.inputs[0]->shape.padded()[run] | node.shape.padded()[run] | 16;
+    const SlidingWork work{.wide = wide,
+                           .weighted = bool(node.inputs[1]),
+                           .strided = stride.width > 1 || stride.height > 1,
+                           .taps = has_span() ? window.width * window.height : max_elements,
+                           .bytes = facts(node.inputs[0]->type).size,
+                           .divisor = static_cast<int>(both & -both)};
+    Tile tile = kernel.target.gpu ? work.on_gpu() : work.on_cpu();
+    tile.group = std::min(tile.group, kernel.target.max_group);
+    if (!tile.unroll || dilation.height > 1 || stride.height >= window.height) tile.rows = 1;
+    if (kernel.listing.specialised()) fit(tile, kernel);
     return tile;
+  }
+
+  /// Shares a plan's rows evenly among its tiles, and gives a small output enough of them.
+  void fit(Tile& tile, const DrivenKernel& kernel) const {
+    const Shape& shape = kernel.node.shape;
+    const s64 height = shape.padded()[fold_.axes.h];
+    const s64 enough = kernel.target.gpu ? s64{kernel.target.compute_units} * 256 : 1;
+    const s64 most = shape.count() / tile.lanes / tile.columns / enough;
+    const s64 tiles = ceil_div(height, std::clamp<s64>(most, 1, tile.rows));
+    tile.rows = static_cast<int>(ceil_div(height, tiles));
   }
 
   void emit_images(DrivenKernel& kernel, const Tile& tile, bool wide) const {
@@ -139,7 +184,7 @@ class SlidingDriver : public Driver {
     extent(listing, "OUT_HEIGHT", out[h]);
     extent(listing, "OUT_CHANNELS", out[c]);
     extent(listing, "MULTIPLIER", out[c] / in[c], out[c] == in[c]);
-    extent(listing, "ZERO", fold_.zero, !is_byte(kernel.node.inputs[0]->type));
+    extent(listing, "ZERO", fold_.zero, facts(kernel.node.inputs[0]->type).size > 1);
   }
 
   void emit_window(DrivenKernel& kernel, const Tile& tile, bool wide) const {
@@ -187,8 +232,6 @@ class SlidingDriver : public Driver {
     kernel.index("BANDS", bands);
     return kernel.target.gpu ? ceil_div(bands * across * inner, tile.group) : bands;
   }
-
-  static bool is_byte(DType type) { return facts(type).size == 1; }
 
   static void extent(Listing& listing, const char* name, s64 value, bool always_constant = false) {
     listing.index(name, value, false, always_constant);
