@@ -20,8 +20,9 @@ R"CL(
 #define MAXIMUM(type) (IS_FLOAT(type) ? BY_LANE(type, GREATER_REAL) : GREATER(a, b))
 #define MINIMUM(type) (IS_FLOAT(type) ? BY_LANE(type, LESSER_REAL) : LESSER(a, b))
 #else
-#define MAXIMUM(type) (a > b || a != a ? a : b)
-#define MINIMUM(type) (a < b || a != a ? a : b)
+// A comparison with NaN picks b, and a lane of ones is a NaN.
+#define MAXIMUM(type) AS(type, AS(SIGNED(type), GREATER(a, b)) | a != a)
+#define MINIMUM(type) AS(type, AS(SIGNED(type), LESSER(a, b)) | a != a)
 #endif
 
 #define AT_LEAST(v, low) ((v) < SPLAT(T, low) ? SPLAT(T, low) : (v))
