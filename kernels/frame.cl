@@ -68,6 +68,10 @@ typedef struct {
 // Where the elements at (at.x + dx, at.y + dy) are, from the start of row at.y.
 #define OFFSETS(at, dx, dy) (ALONG(at.x + TO(Index, dx)) + TO(Index, dy) * STRIDE_Y)
 
+// `bundle`, in a form that a compiler moves in one piece, however narrow its lanes are.
+#define SEALED_WORD(i) sealed(((const uint *)&bundle)[0x##i])
+#define SEALED_BUNDLE (BITS(T) < 32 ? VECTOR(uint, WORDS(T), SEALED_WORD) : bundle)
+
 // Word i of the bytes that begin `skew` bits into the aligned `words`.
 #define SKEWED_WORD(i) FUNNEL(words[0x##i], words[0x##i + 1], skew)
 #ifdef __cplusplus

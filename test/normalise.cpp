@@ -128,8 +128,8 @@ TEST_CASE("L2 norm in place", "[normalise]") {
 
 TEST_CASE("batch norm, alone and folded into weights", "[normalise]") {
   Rig rig;
-  const auto [mean, scale, bias, own] = std::array{rig.input(reals, {6}), rig.input(reals, {6}),
-                                                   rig.input(reals, {6}), rig.input(reals, {6})};
+  const auto mean = rig.input(reals, {6}), own = rig.input(reals, {6});
+  const auto scale = rig.input(reals, {6}), bias = rig.input(reals, {6});
   const auto variance = between(rig, reals, {6}, 0, 0.001);
   const auto gain = [&](s64 channel) {
     const auto c = static_cast<std::size_t>(channel);

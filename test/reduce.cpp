@@ -15,11 +15,6 @@ constexpr Kind<s64> wholes;
 
 Range exact_sum(const Set& set) { return around(reference::sum(set)); }
 
-Range rounded_mean(const Set& set) {
-  const Value size = reference::sum_of(set, [](Value x) { return std::abs(x); });
-  return around(reference::mean(set), reference::sum_error * size / Value(set.size()));
-}
-
 template <int Sign>
 Range extreme_value(const Set& set) {
   return around(set[reference::winner(set, Sign)]);
@@ -65,6 +60,7 @@ TEMPLATE_TEST_CASE("sums of any shape", "[reduce]", f32, f16, u8) {
 }
 
 TEST_CASE("sums of six axes, and of short runs", "[reduce]") {
+  for_sets({{{2, 40, 128, 3}, {1, 2}, Cpu}}, check_sum<u8>);
   if (!full_run()) return;
   for_sets({{{2, 3, 2, 3, 2, 5}, {1, 4}, Both, Gapped},
             {{2, 3, 2, 3, 2, 5}, {5}, Both, Gapped},
@@ -73,6 +69,14 @@ TEST_CASE("sums of six axes, and of short runs", "[reduce]") {
             {{2, 301, 97, 3}, {1, 2}, Both, Odd},
             {{2, 500, 8, 10}, {1, 3}}},
            check_sum<u8>);
+}
+
+TEST_CASE("a set may have over 2^31 elements", "[reduce]") {
+  for (Rig& rig : rigs(full_run() ? Both : Cpu, Dense)) {
+    const auto a = rig.input(Kind<u8>{}, {65537, 1}), b = rig.input(Kind<u8>{}, {32768});
+    const Value total = reference::sum(a.values.values) * reference::sum(b.values.values);
+    rig.expect(wholes, sum(mul<Wrap>(cast<s32>(a.tensor), b.tensor)), exactly({{1}, {total}}));
+  }
 }
 
 TEST_CASE("sums and products of integers are exact", "[reduce]") {
@@ -163,7 +167,7 @@ TEST_CASE("global pooling", "[reduce]") {
                reference::reduce(x.values, {1, 2}, extreme_value<1>));
     if (!full_run()) continue;
     rig.expect(Kind<f32, NCHW>{}, global_average_pool(x.tensor),
-               reference::reduce(x.values, {1, 2}, rounded_mean));
+               reference::reduce(x.values, {1, 2}, reference::rounded_mean));
   }
 }
 

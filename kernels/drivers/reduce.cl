@@ -14,13 +14,14 @@ R"CL(
 #define LEAST 2
 #define GREATEST 3
 
-// The bits of a work-item's number that tell it from the rest of its team, and its place in it.
+// A team's work-items are ADJACENT, or else teams are. MEMBERS are the bits of a work-item's number
+// that give its place in its team; they are among the POSSIBLE_MEMBERS, which is a constant.
 #define TEAM (1 << TEAM_SHIFT)
-#define MEMBERS (TEAM - 1 << (ADJACENT ? 0 : GROUP_BITS - TEAM_SHIFT))
-#define MEMBER (ADJACENT ? ITEM & TEAM - 1 : ITEM >> GROUP_BITS - TEAM_SHIFT)
-#define WHICH_TEAM (ADJACENT ? ITEM >> TEAM_SHIFT : ITEM & (GROUP >> TEAM_SHIFT) - 1)
+#define MEMBERS ((TEAM - 1) << (ADJACENT ? 0 : GROUP_BITS - TEAM_SHIFT))
+#define MEMBER (ADJACENT ? ITEM & (TEAM - 1) : ITEM >> (GROUP_BITS - TEAM_SHIFT))
+#define WHICH_TEAM (ADJACENT ? ITEM >> TEAM_SHIFT : ITEM & ((GROUP >> TEAM_SHIFT) - 1))
 
-// What the members of a team hand to one another.
+// What the members of a team hand to one another: one lane is enough if all are of ONE_SET.
 #if ONE_SET
 #define Handed T
 #define HANDED(v) (v).s0
@@ -62,7 +63,7 @@ INLINE V(T) SELF(among)(ENV, int fold, V(T) v, int bits) {
   return v;
 }
 
-// The fold of what a whole team has of each set. The first member gets it, or all if they normalise.
+// The fold of all that a team has of each set. Its first member gets it, or all if they normalise.
 INLINE V(T) SELF(together)(ENV, int fold, V(T) v) {
 #if LENGTHWISE
 #define PARTNER(i) ((const T *)&v)[(0x##i ^ 8 >> k) % LANES]
@@ -88,14 +89,15 @@ typedef struct {
   Index line;        // the output's row, for a fold
   Index row, x;      // where its sets start
   Index first, end;  // its steps
-  bool exists;       // a team with no task repeats the last, since barriers wait for it
+  Index exists;      // a team with no task repeats the last, since barriers wait for it
 } SELF(Task);
 
 INLINE SELF(Task) SELF(task)(ENV, Index given) {
   const UNSIGNED(Index) number = LESSER(given, (Index)TASKS - 1), line = number / TILES;
   const Index first = line % PARTS * SHARE;
-  return (SELF(Task)){line, line / PARTS * DEPTH, number % TILES * TILE * LANES,
-                      first, PARTS == 1 ? STEPS : LESSER(first + SHARE, (Index)STEPS), given < TASKS};
+  const Index end = PARTS == 1 ? STEPS : LESSER(first + SHARE, (Index)STEPS);
+  const Index row = line / PARTS * DEPTH, x = number % TILES * TILE * LANES;
+  return (SELF(Task)){line, row, x, first, end, given < TASKS};
 }
 
 // Where a step is in a port. The rows of a FLAT set are evenly spaced.
@@ -125,21 +127,23 @@ INLINE V(T) SELF(masked)(ENV, int fold, V(T) v, SELF(Task) task, Index step, boo
 
 #if NORMALISES
 
+// The centre of a set is its GREATEST value, or for a SUM its mean; normalise.cl has the rest.
 // A work-item keeps up to HELD vectors. If it has more, HELD is 0 and each pass reads them again.
 #if !GPU
 #define EACH_ROUND for (int round = 0; round < ROUNDS; ++round)
 #elif HELD
-#define EACH_ROUND EACH(round, HELD) if (round < ROUNDS)
+#define EACH_ROUND EACH(round, HELD)
 #else
 #define EACH_ROUND _Pragma("unroll 4") for (int round = 0; round < ROUNDS; ++round)
 #endif
 #define MINE (round * TEAM + MEMBER)
-#define EXISTS (!GPU || round + 1 < ROUNDS || MINE < STEPS)
+#define EXISTS (!GPU || MINE < STEPS)
 #define FRESH (SELF(read)(env, task, MINE, EXISTS) - origin)
 #define INCLUDE(fold, total, v) \
   total = SELF(join)(fold, total, SELF(masked)(env, fold, v, task, MINE, EXISTS))
 
-INLINE void SELF(run)(ENV, SELF(Task) task) {
+INLINE void SELF(run)(ENV, Index number) {
+  const SELF(Task) task = SELF(task)(env, number), next = SELF(task)(env, number + 1);
   // Distances from one of the set's own values keep their precision when the mean is large.
   V(T) origin = FOLD == SUM && NORM(centres)() ? SELF(read)(env, task, 0, true) : 0;
   if (LENGTHWISE) origin = origin.s0;
@@ -151,6 +155,7 @@ INLINE void SELF(run)(ENV, SELF(Task) task) {
   }
   centre = NORM(centres)() ? SELF(together)(env, FOLD, centre) / (FOLD == SUM ? (T)COUNT : 1) : 0;
   EACH_ROUND {
+    if (!GPU && HELD) SELF(read)(env, next, MINE, true);  // only its hint to the cache remains
     const V(T) v = NORM(kept)((HELD ? held[round] : FRESH) - centre);
     held[HELD ? round : 0] = v;
     INCLUDE(SUM, total, NORM(term)(v));
@@ -171,7 +176,8 @@ INLINE V(T) SELF(term)(ENV, SELF(Task) task, int column, Index step, bool exists
   return SELF(masked)(env, FOLD, SELF(read)(env, task, step, exists), task, step, exists);
 }
 
-INLINE void SELF(run)(ENV, SELF(Task) task) {
+INLINE void SELF(run)(ENV, Index number) {
+  const SELF(Task) task = SELF(task)(env, number);
   const int columns = COLUMNS == 1 ? 1 : (int)LESSER(VECTORS - task.x / LANES, (Index)TILE);
   V(T) totals[COLUMNS];
   EACH_COLUMN totals[column] = SELF(identity)(FOLD);
@@ -207,8 +213,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clops(KERNEL_PARA
   local Handed handed[GROUP];
   const Env all = {KERNEL_ARGUMENTS, (local uchar *)handed}, *env = &all;
   const Index first = ((Index)get_group_id(0) * (GROUP >> TEAM_SHIFT) + WHICH_TEAM) * BATCH;
-  for (int i = 0; i < BATCH && (GPU || first + i < TASKS); ++i)
-    SELF(run)(env, SELF(task)(env, first + i));
+  for (int i = 0; i < BATCH && (GPU || first + i < TASKS); ++i) SELF(run)(env, first + i);
   OUT(close)(env);
 }
 #ifdef __cplusplus

@@ -6,8 +6,8 @@ R"CL(
 
 INLINE V(long) SELF(apply)(ENV, V(T) value, V(int) index) {
 #if IS_FLOAT(T)
-  const V(int) size = AS(int, value) & INT_MAX;
-  const V(int) rank = value != value ? INT_MAX : (LEAST ? value > 0.0f : value < 0.0f) ? -size : size;
+  const V(int) size = AS(int, value) & INT_MAX, is_poor = LEAST ? value > 0.0f : value < 0.0f;
+  const V(int) rank = value != value ? INT_MAX : is_poor ? -size : size;
 #else
   const V(int) rank = TO(int, value) ^ (HIGHEST(T) > INT_MAX ? INT_MIN : 0) ^ -LEAST;
 #endif

@@ -62,6 +62,9 @@ INLINE Bundle(T) SELF(vector)(global const T *from, int v) {
   const JOIN(uint, ALIGNED) several = ((global const JOIN(uint, ALIGNED) *)from)[v / each];
 #define PART(i) ((const uint *)&several)[v % each * WORDS(T) + 0x##i]
   return VECTOR(uint, WORDS(T), PART);
+#elif ALIGNED && defined(SEALS_LOADS)
+  const Bundle(T) bundle = ((global const Bundle(T) *)from)[v];
+  return SEALED_BUNDLE;
 #elif ALIGNED
   return ((global const Bundle(T) *)from)[v];
 #elif SKEWED

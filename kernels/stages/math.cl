@@ -35,6 +35,7 @@ PERIODIC(cos)
 #if GPU
 
 UNARY(exp) { return exp(a); }
+UNARY(decay) { return exp2(a * M_LOG2E_F); }
 UNARY(expm1) { return expm1(a); }
 UNARY(log) { return log(a); }
 UNARY(log1p) { return log1p(a); }
@@ -61,6 +62,13 @@ UNARY(exp) {
   V(int) n;
   const V(T) e = SELF(reduced)(AT_MOST(AT_LEAST(a, -110), 89), &n);
   return (1.0f + e) * TWO_TO(n >> 1) * TWO_TO(n - (n >> 1));
+}
+
+// exp(a) for a up to 0, where a result under FLT_MIN may be 0.
+UNARY(decay) {
+  V(int) n;
+  const V(T) e = SELF(reduced)(AT_LEAST(a, -88), &n);
+  return fma(e, TWO_TO(n), TWO_TO(n));
 }
 
 // For a up to 0.

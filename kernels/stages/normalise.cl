@@ -8,14 +8,14 @@ INLINE bool SELF(centres)(void) { return SOFTMAX || LOG_SOFTMAX || STANDARD; }
 
 #if SOFTMAX
 
-UNARY(kept) { return MATH(exp)(a); }
+UNARY(kept) { return MATH(decay)(a); }
 UNARY(term) { return a; }
 INLINE V(T) SELF(factor)(ENV, V(T) total, T count) { return 1.0f / total; }
 
 #elif LOG_SOFTMAX
 
 UNARY(kept) { return a; }
-UNARY(term) { return MATH(exp)(a); }
+UNARY(term) { return MATH(decay)(a); }
 INLINE V(T) SELF(factor)(ENV, V(T) total, T count) { return MATH(log)(total); }
 
 #else

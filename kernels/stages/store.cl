@@ -37,8 +37,7 @@ INLINE V(T) SELF(vector)(const V(T) value[CHANNELS], int k) {
 #if STAGED || ALIGNED
 INLINE Bundle(T) SELF(bundle)(const V(T) value[CHANNELS], int k) {
   const Bundle(T) bundle = BUNDLE(T, SELF(vector)(value, k));
-#define SEALED_WORD(i) sealed(((const uint *)&bundle)[0x##i])
-  return BITS(T) < 32 ? VECTOR(uint, WORDS(T), SEALED_WORD) : bundle;
+  return SEALED_BUNDLE;
 }
 #endif
 

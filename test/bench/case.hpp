@@ -86,6 +86,7 @@ std::vector<Case> window_cases();
 std::vector<Case> pool_cases();
 std::vector<Case> camera_cases();
 std::vector<Case> product_cases();
+std::vector<Case> reduction_cases();
 
 inline constexpr bool quick = true;
 inline constexpr clops::Size k8{7680, 4320}, odd{7677, 4319}, k4{3840, 2160}, k3{2880, 1620};
@@ -99,6 +100,9 @@ constexpr float box_edge(s64 n, s64 k) {
   const s64 corner = scrambled(n, k % 2 == 0 ? 1500 : 660);
   return 0.25F + static_cast<float>(corner + (k < 2 ? 0 : 100 + scrambled(n + k, 300)));
 }
+
+/// The scale and the bias of channel c in a normalisation.
+constexpr float channel_gain(s64 c) { return static_cast<float>(c % 7 + 1) / 8; }
 
 // What networks' inputs are normalised by.
 inline const std::vector<float> mean{123.675F, 116.28F, 103.53F};

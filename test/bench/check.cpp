@@ -11,6 +11,7 @@
 #include "../reference/neighbourhood.hpp"
 #include "../reference/pool.hpp"
 #include "../reference/product.hpp"
+#include "../reference/reduce.hpp"
 #include "../reference/resample.hpp"
 
 namespace bench {
@@ -277,8 +278,41 @@ Range product_range(const Probe& probe, const Product& product, const Output& li
   return {std::clamp(sum.value - error, low, high), std::clamp(sum.value + error, low, high)};
 }
 
+bool reduces(const Job& job) {
+  return job.op == "mean" || job.op.ends_with("max") || job.op.ends_with("_norm");
+}
+
+/// The values that one element of a reduction or a normalisation may have.
+Range reduction_range(const Probe& probe) {
+  const auto& [job, inputs, output, n, y, x, c, op] = probe;
+  const reference::Indices own{n, y, x, c};
+  reference::Indices extents(4, 1);
+  s64 place = 0;
+  for (const double given : job.values) {
+    const auto axis = static_cast<std::size_t>(given);
+    extents[axis] = inputs[0].shape[static_cast<int>(given)];
+    place = place * extents[axis] + own[axis];
+  }
+  const reference::Set set =
+      reference::tabulate(extents, [&](const reference::Indices& i) {
+        const auto at = [&](std::size_t k) { return extents[k] > 1 ? i[k] : own[k]; };
+        return Value{inputs[0].at(at(0), at(1), at(2), at(3))};
+      }).values;
+  if (op == "arg_max") return reference::around(Value(reference::winner(set, 1)));
+  if (op == "max") return reference::around(set[reference::winner(set, 1)]);
+  const auto k = static_cast<std::size_t>(place);
+  Range right = op == "mean"      ? reference::rounded_mean(set)
+                : op == "softmax" ? reference::softmax(set)[k]
+                                  : reference::standardised(set, 1e-5L)[k];
+  if (op.ends_with("_norm"))
+    right = {(right.low + 1) * channel_gain(c), (right.high + 1) * channel_gain(c)};
+  const Value rounding = job.type == "f16" ? 0x1p-11L * std::abs(right.low) + 0x1p-24L : 0;
+  return {right.low - rounding, right.high + rounding};
+}
+
 /// Fewer if each reads a great many elements.
 s64 probes_for(const Job& job, const Pixels& output) {
+  if (reduces(job)) return std::min<s64>(output.shape.count(), 50);
   if (job.values.size() == 1 && job.side() > 100) return 100;
   const s64 cost = static_cast<s64>(job.operations()) / output.shape.count();
   return std::clamp<s64>(2'000'000 / (cost + 1), 200, 4000);
@@ -298,8 +332,9 @@ void check(const Job& job, const std::vector<Pixels>& inputs, const Pixels& outp
   for (s64 left = probes_for(job, output); left > 0; --left) {
     const Probe probe{job, inputs, output, pick(0), pick(1), pick(2), pick(3)};
     const Range right =
-        job.product
-            ? product_range(probe, *job.product, limits)
+        job.product ? product_range(probe, *job.product, limits)
+        : reduces(job)
+            ? reduction_range(probe)
             : reference::around(std::clamp(probe.value(), limits.low, limits.high), limits.error);
     const Value found = output.at(probe.n, probe.y, probe.x, probe.c);
     if (!right.contains(found)) {

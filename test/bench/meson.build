@@ -10,6 +10,7 @@ trials = static_library(
     'cases/pointwise.cpp',
     'cases/pool.cpp',
     'cases/product.cpp',
+    'cases/reduction.cpp',
     'cases/sampling.cpp',
     'cases/window.cpp',
   ),

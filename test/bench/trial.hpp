@@ -29,7 +29,7 @@ Pixels pixels_of(const clops::Tensor<T, L, Q>& tensor) {
                                                                                   s64 x, s64 c) {
             const s64 index = n * strides[L::axes.n] + y * strides[L::axes.h] +
                               x * strides[L::axes.w] + c * strides[L::axes.c];
-            const double element = elements[static_cast<std::size_t>(index)];
+            const auto element = static_cast<double>(elements[static_cast<std::size_t>(index)]);
             if constexpr (clops::Quantized<Q>)
               return scheme.scale * (element - scheme.zero_point);
             else

@@ -121,6 +121,12 @@ void attempt(const Context& context, Size size) {
   use(l2_pool(cast<s32>(pixels), {size}));
 #elif CASE == __LINE__  // sample by Nearest or Bilinear
   use(letterbox<Bicubic>(pixels, size));
+#elif CASE == __LINE__  // a reduction takes KeepAxes
+  use(sum<Last>(matrix));
+#elif CASE == __LINE__  // needs an NHWC or NCHW operand
+  use(global_average_pool(matrix));
+#elif CASE == __LINE__  // a normalisation takes vectors
+  use(instance_norm(floats, floats, floats));
 #elif CASE == __LINE__  // indices must be integers
   use(gather(matrix, 0, floats));
 #elif CASE == __LINE__  // the parts must have one type

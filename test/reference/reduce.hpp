@@ -59,6 +59,11 @@ Value sum_of(const Set& set, Term term) {
 inline Value sum(const Set& set) { return std::accumulate(set.begin(), set.end(), Value{0}); }
 inline Value mean(const Set& set) { return sum(set) / Value(set.size()); }
 
+inline Range rounded_mean(const Set& set) {
+  const Value size = sum_of(set, [](Value x) { return std::abs(x); });
+  return around(mean(set), sum_error * size / Value(set.size()));
+}
+
 inline Value variance(const Set& set) {
   const Value centre = mean(set);
   return sum_of(set, [&](Value x) { return (x - centre) * (x - centre); }) / Value(set.size());

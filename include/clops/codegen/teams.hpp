@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <iterator>
+#include <utility>
 
 #include "schedule.hpp"
 
@@ -41,6 +43,7 @@ class Course {
     const s64 along = Frame(input, ordered(1), count).run;
     const s64 across = Frame(input, ordered(sets), sets).run;
     adjacent = count > 1 && has_axis(axes, by_stride_[0]);
+    short_across_ = !adjacent && across * bytes < 64;
     // A very short run gives way to a longer one, although that must be gathered.
     const s64 shortest = gpu ? 8 / bytes : 12;
     lengthwise =
@@ -56,6 +59,13 @@ class Course {
   [[nodiscard]] s64 steps() const { return lengthwise ? depth() * vectors() : count; }
   /// Whether all the lanes of a vector are in the same set.
   [[nodiscard]] bool one_set() const { return lengthwise || run == 1; }
+
+  /// The axis along which short runs of sets repeat, as a pixel's channels do; or -1.
+  [[nodiscard]] int interleaving_axis() const {
+    const auto* next = std::find_if(by_stride_.values, std::end(by_stride_.values) - 1,
+                                    [&](int axis) { return has_axis(axes_, axis); });
+    return short_across_ && has_axis(axes_, *next) ? *next : -1;
+  }
 
   /// A port that has no run cannot number the rows of six axes.
   [[nodiscard]] bool has_spare_axis() const { return input_.output().extents[by_stride_[5]] == 1; }
@@ -113,7 +123,7 @@ class Course {
   void choose_lanes(int bytes, bool normalises) {
     const Frame frame(input_, order, run);
     const int most = std::min(lanes_of(bytes), 64 / facts(input_.output().node->type).size);
-    for (lanes = std::min<int>(most, 16); lanes >= 2; lanes /= 2) {
+    for (lanes = most; lanes >= 2; lanes /= 2) {
       if (run % lanes == 0 && Access(frame, *largest_, lanes).aligned_words(lanes) > 0) return;
     }
     const bool narrow = bytes < 4 && !normalises && run >= 64;
@@ -130,69 +140,100 @@ class Course {
   AxisSet axes_;
   const Item* largest_ = nullptr;
   AxisMap by_stride_{};
+  bool short_across_ = false;
 };
 
-/// How the work is shared out. Sizes decide only between a few forms of the kernel.
-struct Teams {
-  CLOPS_OUTLINE Teams(const Course& course, DType type, bool normalises, const Target& target)
-      : unroll(target.gpu && course.run == 1 ? 8 : 4) {
+/// How the work is shared out. Sizes choose between only a few forms of the kernel.
+class Teams {
+ public:
+  /// `split`: the parts of each set, if that is settled.
+  CLOPS_OUTLINE Teams(const Course& course, DType type, bool normalises, const Target& target,
+                      s64 split = 1)
+      : course_(course), target_(target), normalises_(normalises) {
     const s64 lines = course.lengthwise ? course.sets : course.sets / course.run;
-    const s64 steps = course.steps();
-    const s64 enough = s64{target.compute_units} * (target.gpu ? 1024 : 4);
     if (!target.gpu && !course.lengthwise && !normalises) {
       columns = 128;
       tile = std::clamp<s64>(ceil_div(lines * course.vectors(), target.compute_units), 16, columns);
+      tile = std::min(tile, course.vectors());
     }
-    if (!course.lengthwise) tiles = ceil_div(course.vectors(), tile);
-    tasks = lines * tiles;
-    const s64 values = course.run == 1 ? 1 : course.lanes;
-    if (normalises) held = static_cast<int>(target.gpu ? 32 / values : 256);
+    tiles = course.lengthwise ? 1 : ceil_div(course.vectors(), tile);
+    tasks = lines * tiles * split;
+    steps = ceil_div(course.steps(), split);
     if (target.gpu) {
-      form_teams(course, facts(type).size * (course.one_set() ? 1 : values), enough, target);
+      form_teams(facts(type).size * (course.one_set() ? 1 : course.lanes), split > 1);
     } else {
-      batch = ceil_div(1024, steps * (course.lengthwise ? 1 : std::min(tile, course.vectors())));
+      batch = ceil_div(1024, steps * tile);
+      room_ = normalises ? 256 : 0;
     }
     rounds = ceil_div(steps, team);
-    if (rounds > held) held = 0;
-
-    // A second pass pays if the device would idle for long. It also keeps sums of floats short.
-    const s64 worth = target.gpu ? 8 * unroll : 16384 / std::min(tile, course.vectors());
-    if (tasks * team * 2 <= enough && rounds > worth * (normalises ? 4 : 1))
-      parts = std::min(enough * 2 / (tasks * team), ceil_div(rounds, target.gpu ? unroll : worth));
-    parts = std::max(parts, ceil_div(rounds, normalises ? 4096 : 1024));
-    parts = std::min(parts, most_scratch / (course.sets * facts(type).size));
-    if (parts < 1 || !course.has_spare_axis()) parts = 1;
   }
 
-  static constexpr s64 most_scratch = 8 << 20;
+  /// The vectors that a work-item keeps; 0 if its share is too long. On a GPU each has code of its
+  /// own, so there are as few as the rounds need: `exactly`, or as a power of two.
+  [[nodiscard]] s64 held(bool exactly) const {
+    if (rounds > room_) return 0;
+    if (!target_.gpu) return room_;
+    return exactly ? rounds : std::min(room_, 2 * power_below(std::max<s64>(rounds - 1, 2)));
+  }
 
-  int unroll;
+  /// The parts into which each set is best split. Another pass pays if the device would idle for
+  /// long, and it keeps a work-item's sums of floats short.
+  [[nodiscard]] s64 best_split() const {
+    constexpr s64 most_partial_results = 1 << 20;
+    const s64 worth = target_.gpu ? 16 : 16384 / tile;  // in rounds
+    s64 parts = ceil_div(rounds, normalises_ ? 4096 : 1024);
+    if (2 * tasks * team <= enough() && rounds > worth) {
+      const s64 usual_team = !target_.gpu ? 1 : course_.adjacent ? 256 : 32;
+      const s64 least_share = target_.gpu ? usual_team * unroll : worth;
+      const s64 filling = enough() / (tasks * usual_team);
+      parts = std::max(parts, std::min(filling, ceil_div(steps, least_share)));
+    }
+    parts = std::min(parts, most_partial_results / course_.sets);
+    return course_.has_spare_axis() ? std::max<s64>(parts, 1) : 1;
+  }
+
   int group = 1, team = 1;
-  int columns = 1, held = 0;  // what a work-item has room for
-  s64 tile = 1, tiles = 1;    // the columns of a task, and the tasks of a row
-  s64 tasks = 1, batch = 1, rounds = 1;
-  s64 parts = 1;  // how many it would be best to split each task into
+  int unroll = 4;           // the loads that a work-item has in flight
+  int columns = 1;          // the totals that it has room for
+  s64 tile = 1, tiles = 1;  // the columns of a task, and the tasks of a row
+  s64 tasks = 1, batch = 1;
+  s64 steps = 1, rounds = 1;  // of a task, and of each work-item in its team
 
  private:
-  /// Teams grow until they hold their sets and fill the device, or have one round of loads each.
-  void form_teams(const Course& course, s64 handed_bytes, s64 enough, const Target& target) {
-    const auto floor = [](s64 n) { return static_cast<int>(std::bit_floor(static_cast<u32>(n))); };
-    const s64 steps = course.steps();
+  static int power_below(s64 n) {
+    return static_cast<int>(std::bit_floor(static_cast<u32>(std::clamp<s64>(n, 1, 1024))));
+  }
+
+  /// The work-items that occupy the device.
+  [[nodiscard]] s64 enough() const { return s64{target_.compute_units} * (target_.gpu ? 1024 : 4); }
+
+  /// Teams grow until they hold their sets and fill the device, or need just one round of loads.
+  void form_teams(s64 handed_bytes, bool is_split) {
+    const bool single = course_.run == 1;
+    unroll = single ? 8 : 4;
+    if (normalises_) room_ = single ? 32 : 32 / course_.lanes;
     // Elsewhere, a kernel that needs many registers may not be allowed the largest group.
-    const int largest = std::min({target.max_group, target.nvidia_arch > 0 ? 1024 : 256,
-                                  floor((target.local_bytes - 1024) / handed_bytes)});
-    // Teams that lie side by side share sectors of memory.
-    const int abreast = course.adjacent ? 1 : floor(std::min<s64>(tasks, course.run == 1 ? 16 : 4));
-    if (course.adjacent) team = floor(std::min<s64>(steps, 4));
-    const bool holds = held > 0 && steps <= s64{held} * (largest / abreast);
-    while (team * abreast < largest && steps > team * unroll &&
-           (tasks * team < enough || (course.adjacent && team < 32) ||
-            (held > 0 && (!holds || steps > s64{team} * held)))) {
-      team *= 2;
-    }
-    while (holds && steps > s64{team} * held) team *= 2;
+    const int largest =
+        std::min({target_.max_group, target_.nvidia_arch > 0 && !is_split ? 1024 : 256,
+                  power_below((target_.local_bytes - 1024) / handed_bytes)});
+    // Teams that lie side by side share lines of memory, but leave fewer work-groups.
+    int abreast =
+        std::clamp(power_below(tasks * 4 / 3 / target_.compute_units), 2, normalises_ ? 2 : 8);
+    abreast = course_.adjacent ? 1 : std::min(single ? 16 : abreast, power_below(tasks));
+    if (course_.adjacent) team = power_below(std::min<s64>(steps, 4));
+    const auto wants_more = [&] {
+      if (normalises_ && steps > s64{team} * room_) return true;
+      return steps > team * unroll &&
+             (tasks * team * 9 / 8 < enough() || (course_.adjacent && team < 32));
+    };
+    while (team * abreast < largest && wants_more()) team *= 2;
     group = std::min(largest, std::max<int>(team * abreast, 256));
   }
+
+  const Course& course_;
+  const Target& target_;
+  bool normalises_;
+  int room_ = 0;  // for vectors, in a work-item that normalises
 };
 
 }  // namespace clops::detail

@@ -34,12 +34,11 @@ class Normalisation : public Procedure {
   NodePtr expand(Planner& planner, const Node& node) const override {
     if (node.shape.count() == 0) return node.inputs[0];
     const NodePtr x = streamable(planner, *node.inputs[0]);
-    const List<Substitute> none;
-    const Fusion input(*x, none);
+    const Fusion input(*x, {});
     const Course course(input, axes_, true, planner.target.gpu);
     // A CPU that walks down a narrow column of many rows waits for each of them.
     const bool strays = !planner.target.gpu && !course.lengthwise && course.count > 64;
-    if (strays || Teams(course, DType::F32, true, planner.target).parts > 1)
+    if (strays || Teams(course, DType::F32, true, planner.target).best_split() > 1)
       return in_passes(planner, Expr<f32>(x)).node();
     const Stage& driver =
         exponential ? stage_of<Reduce<"GREATEST", f32>> : stage_of<Reduce<"SUM", f32>>;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "../codegen/port.hpp"
 #include "../codegen/rearrangement.hpp"
@@ -34,17 +35,20 @@ class ReductionKernel : public Driver {
     Listing& listing = kernel.listing;
     const bool normalises = norm_ != nullptr, gpu = task.target.gpu;
     const Fusion& input = kernel.input(0, storage_order, max_elements).fusion;
-    const Course free(input, axes_, normalises, gpu);
-    const bool by_vector = normalises || !free.lengthwise;
-    const Course course(
-        input, axes_, normalises, gpu,
-        by_vector && free.run > 1 ? kernel.output(free.order, free.run).frame.run : max_elements);
-    const Teams teams(course, kernel.node.type, normalises, task.target);
+    // An output that takes whole vectors may allow only a shorter run than the input does.
+    const Course best(input, axes_, normalises, gpu);
+    const bool by_vector = normalises || !best.lengthwise;
+    const bool limits = by_vector && best.run > 1;
+    const Course course(input, axes_, normalises, gpu,
+                        limits ? kernel.output(best.order, best.run).frame.run : max_elements);
+    const s64 parts = normalises ? 1 : count_along(kernel.node.shape, axes_);
+    const Teams teams(course, kernel.node.type, normalises, task.target, parts);
     const auto in = kernel.input(0, course.order, course.run);
     const auto out = kernel.output(course.order, by_vector ? course.run : 1);
-    const s64 parts = normalises ? 1 : count_along(kernel.node.shape, axes_);
 
     kernel.open(teams.group);
+    // A warp may read many lines at once, and would pay for them again with each piece of a vector.
+    listing.constant("SEALS_LOADS", 1);
     const int reader = kernel.port(in, course.lanes);
     const int writer = kernel.port(out, by_vector ? course.lanes : 2);
     const int norm = normalises ? emit_norm(listing, course.lanes) : Instance::none;
@@ -53,14 +57,12 @@ class ReductionKernel : public Driver {
     listing.link("OUT", writer);
     if (normalises) listing.link("NORM", norm);
     listing.constant("NORMALISES", normalises);
-    listing.constant(
-        "FLAT", std::min(in.frame.height, (normalises ? out : in).frame.height) >= course.depth());
+    const s64 even_rows = std::min(in.frame.height, (normalises ? out : in).frame.height);
+    listing.constant("FLAT", even_rows >= course.depth());
     emit_course(kernel, course);
     emit_teams(kernel, course, teams);
     kernel.index("PARTS", parts, parts == 1);
-    kernel.index("SHARE", ceil_div(teams.rounds, parts) * teams.team);
-    kernel.index("TASKS", teams.tasks * parts);
-    kernel.close(ceil_div(teams.tasks * parts, teams.batch * teams.group / teams.team));
+    kernel.close(ceil_div(teams.tasks, teams.batch * teams.group / teams.team));
   }
 
  private:
@@ -94,7 +96,9 @@ class ReductionKernel : public Driver {
     listing.constant("POSSIBLE_MEMBERS", listing.specialised() ? members : teams.group - 1);
     listing.constant("UNROLL", teams.unroll);
     listing.constant("COLUMNS", teams.columns);
-    listing.constant("HELD", teams.held);
+    listing.constant("HELD", teams.held(listing.specialised()));
+    kernel.index("TASKS", teams.tasks);
+    kernel.index("SHARE", teams.rounds * teams.team);
     kernel.index("ROUNDS", teams.rounds);
     kernel.index("TILE", teams.tile, teams.columns == 1);
     kernel.index("TILES", teams.tiles, course.one_set());
@@ -120,10 +124,11 @@ class Reduction : public Procedure {
     if (node.shape.count() == 0) return planner.temporary(node.type, node.shape);
     if (node.shape == node.inputs[0]->shape) return node.inputs[0];
     const NodePtr x = streamable(planner, *node.inputs[0]);
-    const List<Substitute> none;
-    const Fusion input(*x, none);
+    const Fusion input(*x, {});
     const Course course(input, axes_, false, planner.target.gpu);
-    const s64 parts = Teams(course, x->type, false, planner.target).parts;
+    if (const NodePtr folded = by_wider_runs(planner, x, course))
+      return reshaped(folded, node.shape);
+    const s64 parts = Teams(course, x->type, false, planner.target).best_split();
     int axis = 0;
     while (node.shape.padded()[axis] == x->shape.padded()[axis]) ++axis;
     const NodePtr folded = driven(node.name, make_ref<ReductionKernel>(driver_, axes_), x->type,
@@ -132,6 +137,24 @@ class Reduction : public Procedure {
   }
 
  private:
+  /// Sets that interleave in a short run are first folded with many such runs side by side.
+  NodePtr by_wider_runs(Planner& planner, const NodePtr& x, const Course& course) const {
+    const int axis = course.interleaving_axis();
+    if (axis < 1 || x->shape.padded()[0] > 1 || course.count < 4096 || course.sets > 4096)
+      return {};
+    PerAxis<s64> extents = x->shape.padded();
+    std::copy_n(extents.values + 1, axis, extents.values);
+    extents[axis] = std::gcd(extents[axis], 128);
+    extents[axis - 1] /= extents[axis];
+    const AxisSet moved = (2U << axis) - 1, outer = (axes_ & moved) >> 1U | (axes_ & ~moved);
+    const NodePtr wide =
+        as_elementwise(planner, *reshaped(x, Shape::from_padded(extents, max_rank)));
+    const bool gpu = planner.target.gpu;
+    if (!wide || Course(Fusion(*wide, {}), outer, false, gpu).interleaving_axis() >= 0) return {};
+    const NodePtr runs = composite(x->name, make_ref<Reduction>(driver_, outer), {wide});
+    return composite(x->name, make_ref<Reduction>(driver_, 1U << axis), {runs});
+  }
+
   const Stage& driver_;
   AxisSet axes_;
 };

@@ -57,6 +57,8 @@ def routes(job: Job) -> Routes:
     other = images(job, job.size)
     bias = torch.tensor(job.values, device="cuda")
     order = torch.randperm(job.size[1], device="cuda")
+    axes = [int(axis) for axis in job.values]
+    gains = torch.rand(job.channels, device="cuda", dtype=TYPES.get(job.type))
     mean, deviation = torch.tensor([MEAN, DEVIATION], device="cuda")[..., None, None]
     functions: dict[str, Callable[..., torch.Tensor]] = {
         "scale": lambda x: x * (1 / 255),
@@ -70,6 +72,12 @@ def routes(job: Job) -> Routes:
         "to_depth": lambda x: functional.pixel_unshuffle(planar(x), 2),
         "to_space": lambda x: functional.pixel_shuffle(planar(x), 2),
         "shuffle": lambda x: x.unflatten(3, (2, -1)).transpose(3, 4).contiguous(),
+        "mean": lambda x: x.mean(axes, dtype=TYPES.get(job.type, torch.float32)),
+        "max": lambda x: x.amax(axes),
+        "arg_max": lambda x: x.argmax(axes[0]),
+        "softmax": lambda x: x.softmax(axes[0]),
+        "layer_norm": lambda x: functional.layer_norm(x, [job.channels], gains, gains),
+        "instance_norm": lambda x: functional.instance_norm(planar(x), weight=gains, bias=gains),
         "preprocess": lambda x: normalised(resized(planar(x).float(), job.to)),
         "camera": lambda x: normalised(letterboxed(to_rgb(x))),
     }
