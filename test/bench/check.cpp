@@ -293,11 +293,11 @@ Range reduction_range(const Probe& probe) {
     extents[axis] = inputs[0].shape[static_cast<int>(given)];
     place = place * extents[axis] + own[axis];
   }
-  const reference::Set set =
-      reference::tabulate(extents, [&](const reference::Indices& i) {
-        const auto at = [&](std::size_t k) { return extents[k] > 1 ? i[k] : own[k]; };
-        return Value{inputs[0].at(at(0), at(1), at(2), at(3))};
-      }).values;
+  const auto element = [&](const reference::Indices& i) {
+    const auto at = [&](std::size_t k) { return extents[k] > 1 ? i[k] : own[k]; };
+    return Value{probe.inputs[0].at(at(0), at(1), at(2), at(3))};
+  };
+  const reference::Set set = reference::tabulate(extents, element).values;
   if (op == "arg_max") return reference::around(Value(reference::winner(set, 1)));
   if (op == "max") return reference::around(set[reference::winner(set, 1)]);
   const auto k = static_cast<std::size_t>(place);
