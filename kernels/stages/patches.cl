@@ -58,7 +58,7 @@ INLINE local uint4 *SELF(chunk)(local uchar *tile, uint row, uint k, uint rows, 
 typedef struct {
   Index offset;
   int x, y;
-  int count;  // of the elements from here on that exist, if the chunks lie this way; else 0 or more
+  int count;  // of the rows, or the elements of the run, that exist from here on
 } SELF(Place);
 
 typedef struct {
@@ -75,8 +75,7 @@ INLINE void SELF(open)(ENV, SELF(State) *state, const Index z[4], Index first) {
   const int rows = (int)LESSER(ROWS - first, (Index)SIDE);
   state->used = ACROSS ? (rows + CHUNK - 1) / CHUNK : rows;
   REPEAT(i, ORIGINS) {
-    // Rows past the last give sums that nobody reads.
-    const int own = ACROSS ? MY_ORIGIN(i) * CHUNK : min((int)MY_ORIGIN(i), rows - 1);
+    const int own = MY_ORIGIN(i) * (ACROSS ? CHUNK : 1);
     const UNSIGNED(Index) row = first + own, line = row / OUT_WIDTH, n = line / OUT_HEIGHT;
     const int x = (int)(row - line * OUT_WIDTH) * STEP_X - LEFT;
     const int y = (int)(line - n * OUT_HEIGHT) * STEP_Y - TOP;
@@ -123,7 +122,8 @@ INLINE void SELF(copy)(ENV, SELF(State) *state, int i, int j, SELF(Place) tap, l
   global const T *from = state->image + (origin.offset + tap.offset);
   const int x = origin.x + tap.x, y = origin.y + tap.y;
   const bool inside = !PADDED || ((uint)y < IN_HEIGHT && (MERGED || (uint)x < IN_WIDTH));
-  int begin = 0, end = !inside ? 0 : !ACROSS ? tap.count : tap.count > 0 ? origin.count : 0;
+  const bool exists = inside && (ACROSS ? tap.count > 0 : !SHORT_TILE || origin.count > 0);
+  int begin = 0, end = !exists ? 0 : ACROSS ? origin.count : tap.count;
   if (PADDED && MERGED) begin = -x, end = min(end, IN_WIDTH - x);
 #if HOLDS
   state->held[i][j] = SELF(elements)(env, from, begin, end);

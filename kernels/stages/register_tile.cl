@@ -34,14 +34,10 @@ INLINE void SELF(multiply)(SELF(State) *state, local uchar *a, local uchar *b, i
     uint4 rows[MY_ROWS];
     EACH(i, MY_ROWS) rows[i] = *A(chunk)(a, UNIT_M, 0, i * UNITS_M, k);
 #if B_ACROSS
-    EACH(w, 4) {
-      uint4 columns[MY_COLUMNS / 4];
-      EACH(j, MY_COLUMNS / 4) columns[j] = *B(chunk)(b, UNIT_N, 0, j * UNITS_N, 4 * k + w);
-      // To and fro, so that each product shares an operand with the one before.
-      EACH(i, MY_ROWS) EACH(n, MY_COLUMNS) {
-        const int j = i % 2 ? MY_COLUMNS - 1 - n : n;
-        ADD_PRODUCT(state->sums[i][j], WORD(rows, i, w), WORD(columns, 0, j));
-      }
+    uint4 columns[4][MY_COLUMNS / 4];
+    EACH(w, 4) EACH(j, MY_COLUMNS / 4) columns[w][j] = *B(chunk)(b, UNIT_N, 0, j * UNITS_N, 4 * k + w);
+    EACH(i, MY_ROWS) EACH(w, 4) EACH(j, MY_COLUMNS) {
+      ADD_PRODUCT(state->sums[i][j], WORD(rows, i, w), WORD(columns[w], 0, j));
     }
 #else
     EACH(j, MY_COLUMNS) {

@@ -1,5 +1,4 @@
-// The sums of products that matrix products and convolutions share, and the form in which their
-// operands are best read.
+// The sums of products that matrix products and convolutions share.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +6,7 @@
 #include <utility>
 
 #include "arithmetic.hpp"
-#include "freeze.hpp"
+#include "packing.hpp"
 #include "product_kernel.hpp"
 #include "reduce.hpp"
 
@@ -36,19 +35,16 @@ struct Factors {
   }
 };
 
-/// Where the patches of a convolution are.
-struct Patches2d {
-  Sliding sliding;
-  Size positions;
-  s64 siblings = 1;  // so many convolutions share one allowance of scratch memory
-};
-
-/// Gives `{..., M, N}` for `{..., M, K}` and `{..., N, K}`. With patches, it gives
+/// For recipes: gives `{..., M, N}` for `{..., M, K}` and `{..., N, K}`. With windows, it gives
 /// `{..., images, height, width, N}` for `{..., images, H, W, C}` and `{..., N, KH, KW, C}`.
+/// So many `siblings` share one allowance of scratch memory.
+inline NodePtr contracted(const Factors& factors, const NodePtr& a, const NodePtr& b,
+                          const std::optional<Windows>& windows = {}, s64 siblings = 1);
+
 class Contraction : public Procedure {
  public:
-  Contraction(const Factors& factors, const std::optional<Patches2d>& patches)
-      : factors_(factors), patches_(patches) {}
+  Contraction(const Factors& types, const std::optional<Windows>& where, s64 siblings)
+      : factors(types), windows(where), siblings_(siblings) {}
 
   void infer(Node& node) const override {
     const Shape& other = node.inputs[1]->shape;
@@ -56,10 +52,10 @@ class Contraction : public Procedure {
     for (int axis = 0; axis < row_axis(); ++axis) {
       if (extents[axis] == 1) extents[axis] = other.padded()[axis];
     }
-    if (patches_) extents[3] = patches_->positions.height, extents[4] = patches_->positions.width;
+    if (windows) extents[3] = windows->positions.height, extents[4] = windows->positions.width;
     extents[max_rank - 1] = other.padded()[row_axis()];
     node.shape = Shape::from_padded(extents, std::max(node.shape.rank(), other.rank()));
-    node.type = factors_.sum_type();
+    node.type = factors.sum_type();
   }
 
   NodePtr expand(Planner& planner, const Node& node) const override {
@@ -67,13 +63,17 @@ class Contraction : public Procedure {
       return spread(zero_of(node.type, Unquantized{}), node.shape);
     const NodePtr a = in_memory(planner, *node.inputs[0]);
     const NodePtr b = in_memory(planner, *node.inputs[1]);
-    if (!patches_ && (a->shape[-2] == 1 || b->shape[-2] == 1)) return by_vector(a, b);
+    if (!windows && (a->shape[-2] == 1 || b->shape[-2] == 1)) return by_vector(a, b);
     const NodePtr sums = tiled(planner, node, a, b);
-    return factors_.integers() ? centred(planner, Expr<s32>(sums), a, b).node() : sums;
+    return factors.integers() ? centred(planner, Expr<s32>(sums), a, b).node() : sums;
   }
 
+ protected:
+  Factors factors;
+  std::optional<Windows> windows;
+
  private:
-  [[nodiscard]] int row_axis() const { return patches_ ? 2 : 4; }
+  [[nodiscard]] int row_axis() const { return windows ? 2 : 4; }
 
   /// The values of an operand, in the type of the sums.
   static NodePtr widened(const NodePtr& x, int zero) {
@@ -84,10 +84,10 @@ class Contraction : public Procedure {
 
   /// A matrix that meets a vector is read only once, so it needs no tiles.
   [[nodiscard]] NodePtr by_vector(const NodePtr& a, const NodePtr& b) const {
-    const NodePtr x = widened(a, factors_.a_zero);
-    const NodePtr y = widened(b, factors_.b_zero);
-    const NodePtr terms = factors_.integers() ? mul<Wrap>(Expr<s32>(x), Expr<s32>(y)).node()
-                                              : (Expr<f32>(x) * Expr<f32>(y)).node();
+    const NodePtr x = widened(a, factors.a_zero);
+    const NodePtr y = widened(b, factors.b_zero);
+    const NodePtr terms = factors.integers() ? mul<Wrap>(Expr<s32>(x), Expr<s32>(y)).node()
+                                             : (Expr<f32>(x) * Expr<f32>(y)).node();
     const NodePtr sums = summed(terms, 1U << (max_rank - 1));
     return a->shape[-2] == 1 ? permuted(sums, {0, 1, 2, 3, 5, 4}, sums->shape.rank()) : sums;
   }
@@ -96,137 +96,67 @@ class Contraction : public Procedure {
   /// that wrap come right again.
   [[nodiscard]] Expr<s32> centred(Planner& planner, Expr<s32> sums, const NodePtr& a,
                                   const NodePtr& b) const {
-    if (factors_.a_zero != 0) {
+    if (factors.a_zero != 0) {
       const NodePtr totals = summed(widened(b, 0), (1U << max_rank) - (2U << row_axis()));
       AxisMap moves = same_axes;
       std::swap(moves[row_axis()], moves[max_rank - 1]);
       const NodePtr lined = permuted(totals, moves, totals->shape.rank());
       const Expr<s32> kept(made_from(planner, *b, lined, View::dense(lined->shape)));
-      sums = sub<Wrap>(sums, mul<Wrap>(kept, factors_.a_zero));
+      sums = sub<Wrap>(sums, mul<Wrap>(kept, factors.a_zero));
     }
-    if (factors_.b_zero != 0) {
+    if (factors.b_zero != 0) {
       PerAxis<s64> extents = b->shape.padded();
       std::fill_n(extents.values, row_axis() + 1, 1);
       static constexpr u8 one = 1;
       const Shape row = Shape::from_padded(extents, max_rank - row_axis());
       const NodePtr ones = spread(leaf(b->type, View::dense({}), table(&one, 1)), row);
-      const auto rule =
-          make_ref<Contraction>(Factors{factors_.stages, factors_.a_zero, 0}, patches_);
-      const Expr<s32> totals(planner.cut(*composite(a->name, rule, {a, ones})));
-      sums = sub<Wrap>(sums, mul<Wrap>(totals, factors_.b_zero));
+      const Expr<s32> totals(planner.cut(
+          *contracted({factors.stages, factors.a_zero, 0}, a, ones, windows, 4 * siblings_)));
+      sums = sub<Wrap>(sums, mul<Wrap>(totals, factors.b_zero));
     }
     return sums;
-  }
-
-  [[nodiscard]] Patching patching(const NodePtr& leaf, bool first) const {
-    Patching operand(leaf, patches_.has_value());
-    if (first) operand.zero = factors_.a_zero;
-    if (first && patches_) {
-      operand.sliding = patches_->sliding;
-      operand.positions = patches_->positions;
-      operand.flatten();
-    }
-    return operand;
-  }
-
-  /// A view of a new tensor, in which every chunk of the operand is aligned.
-  [[nodiscard]] View packed_view(const Patching& operand, int chunk) const {
-    const Shape& shape = operand.tensor->shape;
-    AxisMap order = storage_order;
-    if (operand.across)
-      std::rotate(order.values, &order[max_rank - 1 - row_axis()], &order[max_rank - row_axis()]);
-    const int padded = operand.merged && !operand.across ? 1 : 0;
-    PerAxis<s64> strides{};
-    for (s64 stride = 1; const int axis : order.values) {
-      strides[axis] = stride;
-      stride *= shape.padded()[axis];
-      if (axis == order[padded]) stride = ceil_div(stride, chunk) * chunk;
-    }
-    return {shape, Shape::from_padded(strides, shape.rank())};
-  }
-
-  /// Copies an operand to the form that it is to be read in, if that is `worth` it and there is
-  /// `room`. A frozen one always is.
-  void pack(Planner& planner, Patching& operand, bool first, int chunk, bool worth,
-            s64& room) const {
-    const Node& source = *operand.tensor;
-    const bool suits = planner.target.gpu ? operand.is_aligned(chunk) : operand.is_contiguous();
-    if (suits && operand.has_runs()) return;
-    const View view = packed_view(operand, chunk);
-    if (!source.storage || !source.storage->frozen) {
-      const s64 bytes = reach(view).size() * facts(source.type).size;
-      if (!worth || bytes > room) return;
-      room -= bytes;
-    }
-    Patching packed = patching(made_from(planner, source, operand.tensor, view), first);
-    packed.merged = operand.merged;
-    packed.across = operand.across;
-    operand = packed;
   }
 
   [[nodiscard]] NodePtr tiled(Planner& planner, const Node& node, const NodePtr& first,
                               const NodePtr& second) const {
     const Target& target = planner.target;
-    const ProductStages& stages = *factors_.stages;
-    const bool halves = stages.a_type == DType::F16 && stages.b_type == DType::F16;
-    Problem problem{.unit = unit_of(target, halves || factors_.integers()),
-                    .integers = factors_.integers()};
+    Patching a(first, windows.has_value(), windows);
+    Patching b(second, windows.has_value(), {});
+    a.zero = factors.a_zero;
+    const s64 sums = node.shape.count();
+    const bool halves = first->type == DType::F16 && second->type == DType::F16;
+    Problem problem{.rows = sums / b.rows(),
+                    .columns = b.rows(),
+                    .unit = unit_of(target, halves || factors.integers()),
+                    .integers = factors.integers()};
+
+    // Scratch memory stays within the larger of the output and 32 MiB. `centred` may need a part.
+    const s64 allowance = std::max<s64>(sums * facts(first->type).size, 32 << 20) / siblings_;
+    Packing packing(planner, problem, factors.integers() ? allowance / 2 : allowance);
+    packing.arrange(a, b, windows.has_value());
+
     const int chunk = problem.chunk();
-    Patching a = patching(first, true);
-    Patching b = patching(second, false);
-    const s64 output_bytes = node.shape.count() * facts(first->type).size;
-    s64 room = std::max<s64>(output_bytes, 32 << 20) / (patches_ ? patches_->siblings : 1);
-    if (factors_.integers()) room -= room / 4;  // for the totals of `centred`
-
-    // A few channels would be mostly padding, so a line of taps is one run.
-    const bool merges = a.channel.extent % chunk != 0 && a.channel.extent < 4 * chunk &&
-                        a.sliding.window.width > 1 && a.sliding.dilation.width == 1 &&
-                        a.x.extent + a.sliding.padding.left < 1 << 24 &&
-                        a.sliding.stride.width < 1 << 24;
-    const s64 work = node.shape.count() * b.taps() * b.run();
-    const bool large = work > s64{target.compute_units} << 21;
-    a.merged = merges;
-    if (!merges || !a.has_runs())
-      pack(planner, a, true, chunk, large && (merges || b.rows() * b.taps() >= 256), room);
-    a.merged = b.merged = merges && a.has_runs();
-
-    // Floats are multiplied fastest from chunks that lie across, and bytes only from ones along k.
-    const bool worth = large && a.rows() >= 256;
-    const bool frozen = second->storage && second->storage->frozen;
-    b.across = !target.gpu || (!problem.integers && b.image.stride == 1 && b.channel.stride != 1) ||
-               (chunk == 4 && (worth || frozen));
-    s64 unlimited = max_elements;
-    pack(planner, b, false, chunk, worth || !b.has_runs(), patches_ ? unlimited : room);
-
-    // Matrices that all meet the same one are one tall matrix.
-    for (std::size_t i = 0;
-         i < a.batch.size() && b.batch[i].extent == 1 && a.batch[i].continues(a.image); ++i)
-      a.image.absorb(a.batch[i]);
-
+    problem.count = problem.rows / a.rows();
     problem.rows = a.rows();
-    problem.columns = b.rows();
-    problem.count = node.shape.count() / problem.rows / problem.columns;
     problem.chunks = b.taps() * ceil_div(b.run(), chunk);
     problem.gathers = target.gpu && !(a.is_aligned(chunk) && b.is_aligned(chunk));
     problem.across = b.across;
     if (node.shape.rank() < max_rank)
-      problem.most_parts = std::clamp<s64>(room / (4 * node.shape.count()), 1, 512);
+      problem.most_parts = std::clamp<s64>(packing.room / (4 * sums), 1, 512);
     const Tiling tiling = choose_tiling(problem, target, planner.advice);
 
-    const Shape parts = tiling.parts > 1 ? with_extent(node.shape, 0, tiling.parts) : node.shape;
-    const NodePtr sums = driven(node.name, make_ref<ProductDriver>(stages, a, b, problem, tiling),
-                                node.type, parts, {a.tensor, b.tensor});
-    return tiling.parts > 1 ? summed(sums, 1) : sums;
+    const Shape shape = tiling.parts > 1 ? with_extent(node.shape, 0, tiling.parts) : node.shape;
+    const auto driver = make_ref<ProductDriver>(*factors.stages, a, b, problem, tiling);
+    const NodePtr parts = driven(node.name, driver, node.type, shape, {a.tensor, b.tensor});
+    return tiling.parts > 1 ? summed(parts, 1) : parts;
   }
 
-  Factors factors_;
-  std::optional<Patches2d> patches_;
+  s64 siblings_;
 };
 
-/// For recipes: see `Contraction`.
 inline NodePtr contracted(const Factors& factors, const NodePtr& a, const NodePtr& b,
-                          const std::optional<Patches2d>& patches = {}) {
-  return composite(a->name, make_ref<Contraction>(factors, patches), {a, b});
+                          const std::optional<Windows>& windows, s64 siblings) {
+  return composite(a->name, make_ref<Contraction>(factors, windows, siblings), {a, b});
 }
 
 }  // namespace clops::detail

@@ -49,19 +49,42 @@ inline void check_groups(const Shape& x, s64 channels, const Shape& weights, s64
   }
 }
 
+/// For recipes: the size that `find` gives, or its fault with the operands' shapes.
+Size fitted(const Node& input, const Node& weights, const auto& find) {
+  try {
+    return find();
+  } catch (const Error& error) {
+    fail("the weights % do not fit the input %: %", {weights.shape, input.shape, error.what()});
+  }
+}
+
+/// For recipes: the size of a transposed convolution.
+inline Size scattered_size(const Sliding& sliding, Size input, Size extra) {
+  sliding.check();
+  const auto last = [](s64 extent, s64 stride) {
+    return capped_product(std::max<s64>(extent - 1, 0), stride);
+  };
+  const Size reached{last(input.width, sliding.stride.width) + sliding.span().width,
+                     last(input.height, sliding.stride.height) + sliding.span().height};
+  const Size size = with_margins(with_margins(reached, {0, 0, extra.width, extra.height}, 1),
+                                 sliding.padding, -1);
+  if (std::max(size.width, size.height) >= max_side)
+    fail("the result is %x%, but each side must be under 2^29", {size.width, size.height});
+  return size;
+}
+
 /// A transposed convolution of `{..., N, H, W, C}` with `{..., O, KH, KW, C}`. The outputs that lie
 /// alike between the strides meet the same taps, so each such phase is a plain convolution.
 class Scattering : public Contraction {
  public:
-  Scattering(const Factors& factors, const Patches2d& patches)
-      : Contraction(factors, patches), factors_(factors), patches_(patches) {}
+  using Contraction::Contraction;
 
   NodePtr expand(Planner& /*planner*/, const Node& /*node*/) const override { return {}; }
 
   bool assemble(Planner& planner, const Item& item, const Job& job) const override {
     const Node& node = *item.node;
-    const auto& [window, stride, dilation, padding, ceil] = patches_.sliding;
-    const auto [width, height] = patches_.positions;
+    const auto& [window, stride, dilation, padding, ceil] = windows->sliding;
+    const auto [width, height] = windows->positions;
     const Size phases{std::min(stride.width, width), std::min(stride.height, height)};
     std::vector<Part> parts;
     for (s64 top = 0; top < phases.height; ++top) {
@@ -73,8 +96,8 @@ class Scattering : public Contraction {
         const Sliding sliding{
             {x.taps, y.taps}, {1, 1}, {x.dilation, y.dilation}, {x.margin, y.margin}};
         const NodePtr values =
-            contracted(factors_, node.inputs[0], taps,
-                       Patches2d{sliding, {x.outputs, y.outputs}, phases.width * phases.height});
+            contracted(factors, node.inputs[0], taps, Windows{sliding, {x.outputs, y.outputs}},
+                       phases.width * phases.height);
         parts.push_back(
             {{values->shape, {0, 0, 0, top, left, 0}, {1, 1, 1, stride.height, stride.width, 1}},
              values});
@@ -99,9 +122,6 @@ class Scattering : public Contraction {
 
     s64 outputs, step, dilation, last = 0, taps = 0, margin = 0;
   };
-
-  Factors factors_;
-  Patches2d patches_;
 };
 
 template <class X, class W>
@@ -120,13 +140,14 @@ auto convolved(const X& x, const W& weights, const Convolution& how, const Bias&
     check_groups(input->shape, input->shape.padded()[L::axes.c], given->shape,
                  capped_product(shape[3], std::max<s64>(how.groups, 0)), how.groups);
     const Sliding sliding{{shape[2], shape[1]}, how.stride, how.dilation, how.padding};
-    const Size positions = sliding.positions(size_of(input->shape, L::axes));
+    const Size positions =
+        fitted(*input, *given, [&] { return sliding.positions(size_of(input->shape, L::axes)); });
     factors.check_depth(around(shape, 2)[2]);
     if (shape[3] == 1 && how.groups > 1)
       return depthwise(input, factors.a_zero, filters, factors.b_zero, L::axes, sliding);
     const NodePtr sums =
         contracted(factors, split_channels(laid_out<NHWC, L>(input), how.groups),
-                   split_filters(filters, how.groups), Patches2d{sliding, positions});
+                   split_filters(filters, how.groups), Windows{sliding, positions});
     return laid_out<L, NHWC>(joined_channels(sums));
   };
   return multiplied<L>("convolve", x, weights, 0, build, bias...);
@@ -144,21 +165,13 @@ auto scattered(const X& x, const W& weights, const Convolution& how, Size extra,
     check_groups(input->shape, input->shape.padded()[L::axes.c], given->shape, shape[0],
                  how.groups);
     const Sliding sliding{{shape[2], shape[1]}, how.stride, how.dilation, how.padding};
-    sliding.check();
-    const Size size = size_of(input->shape, L::axes);
-    const Size spread_out{
-        capped_product(std::max<s64>(size.width - 1, 0), how.stride.width) + sliding.span().width,
-        capped_product(std::max<s64>(size.height - 1, 0), how.stride.height) +
-            sliding.span().height};
-    const Size positions = with_margins(
-        with_margins(spread_out, {0, 0, extra.width, extra.height}, 1), how.padding, -1);
-    if (std::max(positions.width, positions.height) >= max_side)
-      fail("the result is %x%, but each side must be under 2^29",
-           {positions.width, positions.height});
+    const Size positions = fitted(*input, *given, [&] {
+      return scattered_size(sliding, size_of(input->shape, L::axes), extra);
+    });
     factors.check_depth(shape[0] / how.groups * shape[1] * shape[2]);
     const NodePtr grouped = split_filters(filters, how.groups);
     const NodePtr sums =
-        composite(input->name, make_ref<Scattering>(factors, Patches2d{sliding, positions}),
+        composite(input->name, make_ref<Scattering>(factors, Windows{sliding, positions}, 1),
                   {split_channels(laid_out<NHWC, L>(input), how.groups),
                    permuted(grouped, {0, 1, 5, 3, 4, 2}, grouped->shape.rank())});
     return laid_out<L, NHWC>(joined_channels(sums));

@@ -55,8 +55,9 @@ class Multiplying {
   template <class L, class Build, class... Bias>
   static Expr<Result, L> of(std::string_view name, const A& a, const B& b, int channel_axis,
                             Build build, const Bias&... bias) {
-    const auto recipe = [=, aq = a.quantization(), bq = b.quantization()](
-                            const NodePtr& x, const NodePtr& y, const auto&... nodes) {
+    const auto recipe = [=, aq = a.quantization(), bq = b.quantization(),
+                         ... schemes = bias.quantization()](const NodePtr& x, const NodePtr& y,
+                                                            const auto&... nodes) {
       Factors factors{&product_stages<Factor<AT>, Factor<BT>>};
       if constexpr (integers && Quantized<AQ>) {
         factors.a_zero = aq.zero_point;
@@ -65,17 +66,15 @@ class Multiplying {
       const NodePtr sums = build(factors, factor<AT>(x, aq), factor<BT>(y, bq));
       const Finishing<L> finishing{shape_of(sums), y->shape, channel_axis};
       Expr<Sum, L> total(sums);
-      (finishing.template add<s32>(total, Bias(nodes, bias_scheme(bias))), ...);
+      (finishing.template add<s32>(total, Bias(nodes, schemes)), ...);
       auto real = finishing.scaled(total, aq, bq);
-      (finishing.template add<f32>(real, Bias(nodes, bias_scheme(bias))), ...);
+      (finishing.template add<f32>(real, Bias(nodes, schemes)), ...);
       return real.node();
     };
     return Expr<Result, L>(derived(name, recipe, a.node(), b.node(), bias.node()...));
   }
 
  private:
-  static auto bias_scheme(const auto& bias) { return bias.quantization(); }
-
   template <class T, class Q>
   static NodePtr factor(const NodePtr& x, const Q& quantization) {
     const bool as_it_is = std::is_same_v<Factor<T>, T>;

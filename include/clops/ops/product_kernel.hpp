@@ -8,7 +8,7 @@
 
 #include "../codegen/port.hpp"
 #include "../core/literal.hpp"
-#include "sliding.hpp"
+#include "patching.hpp"
 #include "tiling.hpp"
 
 namespace clops {
@@ -50,87 +50,6 @@ inline constexpr ProductStages product_stages{
     &stage_of<Product<"product", A, B>>,
     {&stage_of<Product<"vector_tile", A, B>>, &stage_of<Product<"register_tile", A, B>>,
      &stage_of<Product<"tensor_tile", A, B>>, &stage_of<Product<"tensor_tile", A, B>>}};
-
-/// An axis of an operand.
-struct Axis {
-  s64 extent = 1, stride = 0;
-
-  /// Whether this goes on where `inner` ends.
-  [[nodiscard]] bool continues(const Axis& inner) const {
-    return extent == 1 || inner.extent == 1 || stride == inner.stride * inner.extent;
-  }
-  /// Takes in an axis that continues it.
-  void absorb(Axis& outer) {
-    if (extent == 1) stride = outer.stride;
-    extent *= std::exchange(outer, {}).extent;
-  }
-};
-
-/// A batch of matrices whose rows are patches of images, as kernels/stages/patches.cl describes.
-struct Patching {
-  NodePtr tensor;
-  std::array<Axis, 4> batch{};  // the innermost first
-  Axis image, y, x, channel;
-  Sliding sliding{{1, 1}};  // its margins may be negative, and only the near ones count
-  Size positions{1, 1};
-  int zero = 0;
-  bool merged = false, across = false;
-
-  /// Of a leaf `{..., rows, k}`, or if it has `taps`, `{..., images, height, width, channels}`.
-  Patching(NodePtr leaf, bool taps) : tensor(std::move(leaf)) {
-    auto next = [&, axis = max_rank]() mutable {
-      const s64 extent = --axis < 0 ? 1 : tensor->shape.padded()[axis];
-      return Axis{extent, extent == 1 ? 0 : tensor->view.strides.padded()[axis]};
-    };
-    channel = next();
-    if (taps) x = next(), y = next();
-    image = next();
-    for (Axis& axis : batch) axis = next();
-    sliding.window = {x.extent, y.extent};
-  }
-
-  [[nodiscard]] s64 rows() const { return image.extent * positions.width * positions.height; }
-  [[nodiscard]] s64 run() const { return channel.extent * (merged ? sliding.window.width : 1); }
-  [[nodiscard]] s64 taps_x() const { return merged ? 1 : sliding.window.width; }
-  [[nodiscard]] s64 taps() const { return taps_x() * sliding.window.height; }
-  [[nodiscard]] s64 run_stride() const { return channel.extent == 1 ? x.stride : channel.stride; }
-  [[nodiscard]] s64 row_stride() const { return positions.width > 1 ? x.stride : image.stride; }
-
-  /// Whether the elements of each run lie evenly, as they must.
-  [[nodiscard]] bool has_runs() const { return !merged || x.continues(channel); }
-
-  [[nodiscard]] bool is_padded() const {
-    const auto& [window, stride, dilation, padding, ceil] = sliding;
-    return padding.left > 0 || padding.top > 0 ||
-           (positions.width - 1) * stride.width + sliding.span().width > x.extent + padding.left ||
-           (positions.height - 1) * stride.height + sliding.span().height > y.extent + padding.top;
-  }
-
-  [[nodiscard]] bool is_contiguous() const {
-    return across ? image.extent == 1 || image.stride == 1 : run() == 1 || run_stride() == 1;
-  }
-
-  /// Whether each chunk is contiguous, and starts at a multiple of its size.
-  [[nodiscard]] bool is_aligned(int chunk) const {
-    s64 bits = tensor->view.offset | y.stride | (across ? channel.stride : image.stride);
-    for (const Axis& axis : batch) bits |= axis.stride;
-    const bool x_is_in_run = merged && !across && positions.width == 1 && sliding.padding.left == 0;
-    return is_contiguous() && (x_is_in_run ? bits : bits | x.stride) % chunk == 0;
-  }
-
-  /// Makes one axis of all the pixels, if each is a row and they lie evenly.
-  void flatten() {
-    Axis pixels = x, lines = y, images = image;
-    if (sliding.window != Size{1, 1} || positions != Size{x.extent, y.extent} ||
-        sliding.stride != Size{1, 1} || sliding.padding != Margins{} || !lines.continues(pixels)) {
-      return;
-    }
-    pixels.absorb(lines);
-    if (!images.continues(pixels)) return;
-    pixels.absorb(images);
-    image = pixels, y = x = {}, positions = {1, 1};
-  }
-};
 
 class ProductDriver : public Driver {
  public:
@@ -225,7 +144,8 @@ class ProductDriver : public Driver {
     listing.buffer("BUFFER", Lowering::memory_of(*operand.tensor));
     listing.argument({"OFFSET", operand.tensor->view.offset});
     listing.constant("SIDE", side);
-    listing.constant("WIDENS", problem_.unit == Unit::Core || chunk == 4);
+    listing.constant("WIDENS", problem_.unit == Unit::Core ||
+                                   (problem_.unit == Unit::Item && !problem_.integers));
     listing.constant("ACROSS", operand.across);
     listing.constant("ROWS_FIRST",
                      kernel.target.gpu && operand.across
@@ -233,7 +153,10 @@ class ProductDriver : public Driver {
                          : std::abs(operand.row_stride()) < std::abs(operand.run_stride()));
     listing.constant("CONTIGUOUS", operand.is_contiguous());
     listing.constant("ALIGNED", kernel.target.gpu && operand.is_aligned(chunk));
-    listing.constant("REUSED", !plain && operand.taps() > 1);
+    // Every work-group would ask the same few lines of the shared cache for a small operand.
+    const s64 bytes = operand.rows() * problem_.chunks * 16;
+    listing.constant("REUSED", kernel.target.nvidia_arch > 0 &&
+                                   bytes <= (getenv("KNOB") ? atoi(getenv("KNOB")) : 32) << 10);
     listing.constant("MERGED", operand.merged);
     listing.constant("PADDED", padded);
     listing.constant("HAS_TAPS", operand.taps() > 1);
@@ -241,6 +164,8 @@ class ProductDriver : public Driver {
     const auto may = [&](bool does) { return does || !kernel.target.gpu; };
     listing.constant("SHORT_STEP", may(!listing.specialised() ||
                                        problem_.chunks % (s64{tiling_.line} * tiling_.teams) != 0));
+    listing.constant("SHORT_TILE",
+                     kernel.target.gpu && (!listing.specialised() || operand.rows() % side != 0));
     listing.constant("SHORT_RUN", may(short_run));
     listing.constant("SHORT_CHUNK", may(operand.across ? operand.rows() % chunk != 0
                                                        : short_run || operand.merged));
