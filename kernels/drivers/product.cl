@@ -46,7 +46,6 @@ INLINE void SELF(put)(ENV, Index top, Index left, int y, int x) {
 
 INLINE void SELF(finish)(ENV, Index top, Index left, int2 size) {
 #if GPU
-  if (ITEM >= ITEMS_X * ITEMS_Y) return;
   for (int x = (DOWN ? ITEM / ITEMS_Y : ITEM % ITEMS_X) * LANES; x < size.x; x += ITEMS_X * LANES) {
     int y = DOWN ? ITEM % ITEMS_Y : ITEM / ITEMS_X;
     // Several rows at a time, so that the epilogue's loads overlap.

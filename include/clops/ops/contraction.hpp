@@ -9,6 +9,7 @@
 #include "packing.hpp"
 #include "product_kernel.hpp"
 #include "reduce.hpp"
+#include "tilings.hpp"
 
 namespace clops::detail {
 

@@ -155,8 +155,7 @@ class ProductDriver : public Driver {
     listing.constant("ALIGNED", kernel.target.gpu && operand.is_aligned(chunk));
     // Every work-group would ask the same few lines of the shared cache for a small operand.
     const s64 bytes = operand.rows() * problem_.chunks * 16;
-    listing.constant("REUSED", kernel.target.nvidia_arch > 0 &&
-                                   bytes <= (getenv("KNOB") ? atoi(getenv("KNOB")) : 32) << 10);
+    listing.constant("REUSED", kernel.target.nvidia_arch > 0 && bytes <= 32 << 10);
     listing.constant("MERGED", operand.merged);
     listing.constant("PADDED", padded);
     listing.constant("HAS_TAPS", operand.taps() > 1);
