@@ -40,7 +40,7 @@ Pixels pixels_of(const clops::Tensor<T, L, Q>& tensor) {
 /// A trial in which `write(set, out, call)` calls `call` with the arguments of `prepare`.
 template <class Set, class Out>
 Trial trial_of(const std::vector<Set>& sets, const std::vector<Out>& outputs, s64 bytes,
-               std::function<std::vector<Pixels>()> inputs, auto write) {
+               const std::function<std::vector<Pixels>()>& inputs, auto write) {
   const auto prepare = [](const auto&... all) { return clops::prepare(all...); };
   const auto assign = [](const auto& out, const auto&... rest) {
     if constexpr (requires { out.assign(rest...); })
@@ -52,7 +52,7 @@ Trial trial_of(const std::vector<Set>& sets, const std::vector<Out>& outputs, s6
           .bytes = bytes,
           .prepare = [=](std::size_t i) { return write(sets[i], outputs[i], prepare); },
           .assign = [=](std::size_t i) { write(sets[i], outputs[i], assign); },
-          .inputs = std::move(inputs),
+          .inputs = inputs,
           .take_output =
               [out = outputs[0]] {
                 Pixels pixels = pixels_of(out);
