@@ -58,6 +58,18 @@ TEST_CASE("max pooling", "[pool][oclgrind]") {
   for (Rig& rig : rigs(Cpu, Reversed)) check_max(rig, floats, {1, 6, 37, 2}, dilated);
 }
 
+TEST_CASE("max pooling orders every half", "[pool]") {
+  std::vector<f16> all;
+  for (int bits = 0; bits < 65536; ++bits)
+    all.push_back(std::bit_cast<f16>(static_cast<u16>(bits * 40503)));
+  const Pooling pairs{.window{2, 1}};
+  const Array values{{1, 1, 4096, 16}, {all.begin(), all.end()}};
+  for (const Rig& rig : rigs(Both, Dense)) {
+    rig.expect(halves, max_pool(rig.context.upload<f16, NHWC>(all, {1, 1, 4096, 16}), pairs),
+               map(pools(values, described(pairs)), reference::pool_max));
+  }
+}
+
 TEST_CASE("max pooling of wide integers and of bools", "[pool]") {
   for (Rig& rig : rigs(Gpu)) check_max(rig, Kind<s64, NHWC>{}, {1, 6, 9, 3}, overhanging);
   for (Rig& rig : rigs(Cpu)) check_max(rig, Kind<bool, NHWC>{}, {1, 6, 9, 8}, overhanging);

@@ -8,8 +8,14 @@ R"CL(
 // by side in each of TILE_Y rows. It reads each input row once: as a SPAN of vectors that holds all
 // its taps, or else tap by tap. Its ports have the axes that `SlidingDriver::pinned` gives them.
 
-// The type that is folded. A GPU has no narrow lanes.
-#if GREATEST && GPU && BITS(FOLDED) < 32
+// T is the type that is folded. A GPU has no narrow lanes. A CPU compares halves as KEYS: shorts in
+// the same order, with every NaN on top.
+#define KEYS (GREATEST && HALVES && !INDICES && !GPU)
+#define MIRRORED(bits) ((bits) ^ ((bits) >> 15 & SPLAT(short, 0x7fff)))
+#define NANS SPLAT(ushort, 0x3ff)  // of each sign
+#if KEYS
+#define T short
+#elif GREATEST && GPU && BITS(FOLDED) < 32
 #define T int
 #else
 #define T FOLDED
@@ -19,7 +25,7 @@ R"CL(
 #define NOTHING 0
 #define PADDING ZERO
 #else
-#define NOTHING (IS_FLOAT(T) ? (T)-INFINITY : (T)LOWEST(FOLDED))
+#define NOTHING (IS_FLOAT(T) ? (T)-INFINITY : (T)(KEYS ? LOWEST(T) : LOWEST(FOLDED)))
 #define PADDING (HALVES ? 0xfc00 : NOTHING)
 #endif
 
@@ -57,9 +63,14 @@ INLINE At SELF(line)(int y, int across, Index image) {
 #define START(corner, u) \
   (LESSER(COLUMNS_FROM(corner.x + (u) * PIXELS), (Columns)(OUT_WIDTH - 1)) * STRIDE_X - LEFT)
 
+#define FROM_HALVES(bits) JOIN(vload_half, LANES)(0, (const half *)&bits)
+
 INLINE V(T) SELF(term)(ENV, V(STORED) stored) {
-#if HALVES
-  const V(T) value = JOIN(vload_half, LANES)(0, (const half *)&stored);
+#if KEYS
+  const V(T) value = AS(T, AS(ushort, MIRRORED(AS(short, stored))) - NANS);
+#elif HALVES
+  // Adding 0 stops a CPU's compiler from comparing the halves themselves, one by one.
+  const V(T) value = FROM_HALVES(stored) + (INDICES ? 0.0f : -0.0f);
 #elif GREATEST || IS_FLOAT(STORED)
   const V(T) value = TO(T, stored);
 #else
@@ -210,6 +221,9 @@ INLINE void SELF(tile)(ENV, Corner corner) {
     const int rows = COUNTED(int, Y, top + v * STRIDE_Y);
     const V(T) result =
         folded[v][u] * (1.0f / (AS_REALS(GREATER(columns, (Columns)(1))) * (float)max(rows, 1)));
+#elif KEYS
+    const V(short) bits = MIRRORED(AS(short, AS(ushort, folded[v][u]) + NANS));
+    const V(FOLDED) result = FROM_HALVES(bits);
 #else
     const V(FOLDED) result = TO(FOLDED, folded[v][u]);
 #endif
