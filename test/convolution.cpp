@@ -272,6 +272,22 @@ TEST_CASE("two convolutions in a chain may write their own input", "[convolution
   }
 }
 
+TEST_CASE("each layer of a residual network is computed once", "[convolution]") {
+  const Context& context = shared_context();
+  const Tensor<f16, NCHW> x(context, {1, 16, 8, 8});
+  const Tensor<f16, NCHW> out(context, x.shape());
+  const Tensor<f16, NHWC> weights(context, {16, 1, 1, 16});
+  x.fill(1);
+  weights.fill(1.0 / 16);
+  const auto frozen = freeze(weights);
+  Expr<f16, NCHW> y = x;
+  for (int layer = 0; layer < 6; ++layer) y = relu(y + convolve(y, frozen));
+  const Plan plan = prepare(out, y);
+  CHECK(plan.kernels() == 6);
+  plan.run();
+  CHECK(out.download() == std::vector<f16>(1024, f16(64.0F)));
+}
+
 TEST_CASE("frozen weights are packed once", "[convolution][sanitize]") {
   const Layer layer{{2, 9, 11, 16}, 32, {3, 3}, {.padding = all_round(1)}};
   for (Rig& rig : rigs(Cpu, Dense)) {

@@ -5,6 +5,7 @@ catch2 = dependency('catch2', version: '>=2.13', include_type: 'system')
 families = [
   'convolution',
   'product',
+  'tuning',
   'filter',
   'neighbourhood',
   'resize',

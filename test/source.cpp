@@ -108,7 +108,9 @@ std::vector<Plan> sample_plans(const Context& context) {
   constexpr PerElement<"halve", f32(f32), "return a / 2;"> halve;
   const YuvFrame yuv(context, {}, frame.size());
   const Tensor<s32> order(context, {31});
-  return {prepare(input, letterbox(to_rgb(yuv), input.size())),
+  const Tensor<f32> matrix(context, {24, 24});
+  return {prepare(matrix, matmul(freeze(matrix), freeze(matrix))),
+          prepare(input, letterbox(to_rgb(yuv), input.size())),
           prepare(blurred, pad(crop(plane, {0, 0, 60, 31}), {.left = 3}) + range<u8>(0, 63)),
           prepare(blurred, scatter(plane, 2, order, plane)),
           prepare(turned, where(frame > 9, relu(frame), halve(sqrt(frame)))),
@@ -126,11 +128,22 @@ std::vector<Plan> sample_plans(const Context& context) {
           prepare(turned, warp, Extents::Arguments)};
 }
 
+/// The source of a product of halves on a device with tensor cores, which only NVIDIA can build.
+std::string tensor_core_source(const Context& context) {
+  const Tensor<f16> a(context, {64, 64});
+  const detail::Job job = Assignment(Tensor<f16>(context, a.shape()), matmul(a, a));
+  detail::Target target = detail::engine_of(*job.out).queue.target;
+  target.gpu = true;
+  target.nvidia_arch = 90;
+  return detail::SourceWriter::write(
+      *detail::Planner::plan({&job, 1}, target, Extents::Constant)[0]);
+}
+
 TEST_CASE("plans use every kernel in the registry", "[source][opencl-c]") {
   const std::filesystem::path folder = environment("CLOPS_TEST_SOURCES");
   if (!folder.empty()) std::filesystem::create_directories(folder);
+  std::string all = tensor_core_source(shared_context());
   for (const DeviceClass as : {DeviceClass::Cpu, DeviceClass::Gpu}) {
-    std::string all;
     int number = 0;
     for (const Plan& plan : sample_plans(Context(shared_context().queue(), as))) {
       all += plan.source();
@@ -141,10 +154,10 @@ TEST_CASE("plans use every kernel in the registry", "[source][opencl-c]") {
         CHECK((file << plan.source(k)).flush().good());
       }
     }
-    for (const Kernel& kernel : registry) {
-      CAPTURE(kernel.path);
-      CHECK(all.find('"' + std::string(kernel.path) + "\"\n") != std::string::npos);
-    }
+  }
+  for (const Kernel& kernel : registry) {
+    CAPTURE(kernel.path);
+    CHECK(all.find('"' + std::string(kernel.path) + "\"\n") != std::string::npos);
   }
 }
 

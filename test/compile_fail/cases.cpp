@@ -127,6 +127,12 @@ void attempt(const Context& context, Size size) {
   use(global_average_pool(matrix));
 #elif CASE == __LINE__  // a normalisation takes vectors
   use(instance_norm(floats, floats, floats));
+#elif CASE == __LINE__  // a matrix product needs Plain operands
+  use(matmul(floats, matrix));
+#elif CASE == __LINE__  // a product of integers needs u8 or s8
+  use(matmul(cast<s16>(matrix), cast<s16>(matrix)));
+#elif CASE == __LINE__  // a convolution needs its input and its weights in NHWC or NCHW
+  use(convolve(floats, matrix));
 #elif CASE == __LINE__  // indices must be integers
   use(gather(matrix, 0, floats));
 #elif CASE == __LINE__  // the parts must have one type
