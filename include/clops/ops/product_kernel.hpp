@@ -109,7 +109,7 @@ class ProductDriver : public Driver {
     listing.constant("SUMS_AT", tiling_.sums_at(problem_));
     listing.constant("TEAMS", tiling_.teams);
     listing.constant("TEAM_BYTES", tiling_.team_bytes(problem_));
-    // PoCL believes a larger alignment, but does not give it.
+    // Tensor cores shuffle a line by its address.
     listing.constant("ALIGNMENT", tiling_.unit >= Unit::Warp ? 1024 : 64);
     listing.constant("PARTS", tiling_.parts > 1);
     kernel.index("ROWS", problem_.rows);
