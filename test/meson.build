@@ -6,6 +6,7 @@ families = [
   'convolution',
   'product',
   'tuning',
+  'network',
   'filter',
   'neighbourhood',
   'resize',

@@ -34,4 +34,5 @@
 #include "ops/resize.hpp"
 #include "ops/warp.hpp"
 #include "ops/yuv.hpp"
+#include "runtime/profile.hpp"
 #include "runtime/tuner.hpp"

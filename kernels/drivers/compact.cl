@@ -11,8 +11,8 @@ R"CL(
 //   WRITE  finds from those the lowest value that stays, and where each chunk's rows go in the LIST.
 
 #define ABOVE(image, value) \
-  ((global int *)COUNTS + ((size_t)(image) * 256 + (value)) * (CHUNKS + 1))
-#define VECTOR_OF(image, v) ((global const ulong2 *)MAP)[(size_t)(image) * VECTORS + (v)]
+  ((global int *)COUNTS + COUNTS_AT + ((size_t)(image) * 256 + (value)) * (CHUNKS + 1))
+#define VECTOR_OF(image, v) ((global const ulong2 *)(MAP + MAP_AT))[(size_t)(image) * VECTORS + (v)]
 
 // Runs a statement for each byte of vector v that is not 0, with its `value` and its `place`.
 #define EACH_MARK(vector, v, statement)                          \
@@ -82,7 +82,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clops(KERNEL_PARA
     if (ABOVE(image, cutoff + step - 1)[CHUNKS] > CAPACITY) cutoff += step;
   }
   const int room = CAPACITY - ABOVE(image, cutoff)[CHUNKS], total = ABOVE(image, 0)[CHUNKS];
-  global int *list = (global int *)LIST + (size_t)image * (CAPACITY + 1) * 3;
+  global int *list = (global int *)LIST + LIST_AT + (size_t)image * (CAPACITY + 1) * 3;
   int above = ABOVE(image, cutoff)[chunk], tied = ABOVE(image, max(cutoff - 1, 0))[chunk] - above;
 
   for (int first = begin; first < end; first += GROUP) {

@@ -10,7 +10,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clops(KERNEL_PARA
   const int position = get_global_id(0);
   int index = ((global const int *)INDICES)[OFFSET + position * STRIDE];
   if (index < 0) index += EXTENT;
-  if (index >= 0 && index < EXTENT) atomic_max((global int *)INVERSE + index, position);
+  if (index >= 0 && index < EXTENT) atomic_max((global int *)INVERSE + INVERSE_AT + index, position);
 }
 #ifdef __cplusplus
 )CL"

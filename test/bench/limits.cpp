@@ -12,7 +12,6 @@ using namespace clops;
 /// The median time that `call` keeps the host, without the wait for the device.
 double host_us(const Context& context, const std::function<void()>& call) {
   constexpr int calls = 100;
-  const Turn turn;
   std::array<double, 51> times{};
   for (double& time : times) {
     const Stopwatch watch;

@@ -1,6 +1,4 @@
 // clops-bench: times each case beside the copy limit and its peers, and checks its output.
-#include <fcntl.h>
-
 #include <CLI/CLI.hpp>
 #include <fstream>
 #include <iostream>
@@ -18,7 +16,7 @@ constexpr bool with_opencv = CLOPS_BENCH_OPENCV;
 constexpr bool with_clblast = CLOPS_BENCH_CLBLAST;
 
 struct Request {
-  std::string device, filter, json, lock;
+  std::string device, filter, json;
   std::vector<std::size_t> shard{0, 1};  ///< which, and of how many
   bool quick = false, brief = false, no_peers = false;
 };
@@ -64,13 +62,6 @@ void keep_share(std::vector<Case>& cases, const clops::Context& context, const R
   cases = std::move(share);
 }
 
-void set_method(const Request& request) {
-  if (request.brief) method.batch_us = 2'000;
-  if (request.lock.empty()) return;
-  method.lock = open(request.lock.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (method.lock < 0) throw std::runtime_error("cannot open " + request.lock);
-}
-
 void run(const Request& request) {
   const auto wanted = [&](const std::string& name) {
     return name.find(request.filter) != std::string::npos;
@@ -88,7 +79,7 @@ void run(const Request& request) {
   std::ofstream json;
   if (!request.json.empty()) json.open(request.json, std::ios::app);
   if (!json) throw std::runtime_error("cannot write " + request.json);
-  set_method(request);
+  if (request.brief) batch_us = 2'000;
 
   const clops::Context context(request.device);
   keep_share(cases, context, request);
@@ -133,7 +124,6 @@ int main(int argc, char** argv) try {
       ->delimiter('/')
       ->expected(2)
       ->option_text("I/N");
-  app.add_option("--lock", request.lock, "Take turns with the processes that lock this file");
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {

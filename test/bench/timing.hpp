@@ -1,39 +1,15 @@
 // The one way in which everything is timed.
 #pragma once
 
-#include <sys/file.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <chrono>
 #include <cstddef>
 #include <functional>
-#include <system_error>
 
 namespace bench {
 
-/// What the command line says about timing.
-struct Method {
-  double batch_us = 15'000;
-  int lock = -1;  ///< the descriptor of a file that processes lock to take turns on the device
-};
-
-inline Method method;
-
-/// While it lives, no other process with the same lock times anything.
-class Turn {
- public:
-  Turn() {
-    if (method.lock >= 0 && flock(method.lock, LOCK_EX) != 0)
-      throw std::system_error(errno, std::generic_category(), "cannot take the lock");
-  }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn() {
-    if (method.lock >= 0) flock(method.lock, LOCK_UN);
-  }
-};
+inline double batch_us = 15'000;
 
 class Stopwatch {
  public:
@@ -63,11 +39,8 @@ inline double time_us(std::size_t sets, const std::function<void(std::size_t)>& 
     finish();
     return watch.us() / static_cast<double>(launches);
   };
-  batch(1);  // compiles
-  const Turn turn;
-  batch(sets);  // touches every buffer
-  const auto launches =
-      static_cast<std::size_t>(std::clamp(method.batch_us / batch(2), 1.0, 1000.0));
+  batch(sets);  // compiles, and touches every buffer
+  const auto launches = static_cast<std::size_t>(std::clamp(batch_us / batch(2), 1.0, 1000.0));
   std::array<double, 5> times{};
   for (double& time : times) time = batch(launches);
   return median(times);

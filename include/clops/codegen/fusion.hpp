@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-#include "node.hpp"
+#include "node_map.hpp"
 
 namespace clops::detail {
 
@@ -42,15 +42,11 @@ struct Item {
   }
 };
 
-/// A node, and another that has the same values: a temporary, or a form that fuses.
-struct Substitute {
-  NodePtr node, by;
-};
+/// For some nodes, another that has the same values: a temporary, or a form that fuses.
+using Substitutes = NodeMap<NodePtr>;
 
-CLOPS_OUTLINE inline const Node& stand_in(const Node& node, const List<Substitute>& substitutes) {
-  for (std::size_t i = substitutes.size(); i-- > 0;) {
-    if (substitutes[i].node.get() == &node) return stand_in(*substitutes[i].by, substitutes);
-  }
+CLOPS_OUTLINE inline const Node& stand_in(const Node& node, const Substitutes& substitutes) {
+  if (const NodePtr* by = substitutes.find(node)) return stand_in(**by, substitutes);
   return node.body ? stand_in(*node.body, substitutes) : node;
 }
 
@@ -74,7 +70,7 @@ inline const Node& narrowest(const Node& node) {
 
 class Fusion {
  public:
-  Fusion(std::span<const Job> jobs, const List<Substitute>& substitutes)
+  Fusion(std::span<const Job> jobs, const Substitutes& substitutes)
       : substitutes_(substitutes), outputs_(jobs.size()) {
     items.reserve(16);
     List<Item> outputs;
@@ -87,7 +83,7 @@ class Fusion {
   }
 
   /// Of an expression that a driver reads. Its last item stands as the output.
-  Fusion(const Node& root, const List<Substitute>& substitutes)
+  Fusion(const Node& root, const Substitutes& substitutes)
       : substitutes_(substitutes), outputs_(1) {
     visit(root, same_axes, 0, root.shape.padded());
   }
@@ -141,9 +137,18 @@ class Fusion {
     const bool is_driven = node.kind == Node::Kind::Driven;
     if (scope != 0 && (is_driven || (node.spatial && !node.spatial->stateless)))
       want(narrowest(*scope_input_));
-    if (is_sound() && !admits(item)) misfit = item;
+    const bool beside_driver = driven.node != nullptr;
+    if (is_sound() && !admits(item)) {
+      misfit = item;
+      second_driver_ = is_driven && beside_driver;
+    }
     for (std::size_t i = 0; i < Node::max_inputs && node.inputs[i] && !is_driven && is_sound(); ++i)
       item.inputs[i] = visit_input(item, i);
+    // A second driver keeps its own epilogue, as far as that makes its temporary no larger.
+    if (second_driver_ && beside_driver && item.extents == misfit.extents &&
+        facts(node.type).size <= facts(misfit.node->type).size) {
+      misfit = item;
+    }
     if (items.size() == max_items) {
       fail("%: the expression has over % steps; assign a part of it to a tensor first",
            {node.name, max_items});
@@ -207,11 +212,12 @@ class Fusion {
     if (is_sound()) wanted = &node;
   }
 
-  const List<Substitute>& substitutes_;
+  const Substitutes& substitutes_;
   std::size_t outputs_;
   const Node* scope_input_ = nullptr;
   int scopes_ = 0;
-  s64 channels_ = 1;  // the most that a spatial or a pixelwise item has
+  bool second_driver_ = false;  // is the misfit
+  s64 channels_ = 1;            // the most that a spatial or a pixelwise item has
 };
 
 }  // namespace clops::detail

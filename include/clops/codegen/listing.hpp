@@ -113,6 +113,23 @@ class Listing : public Counted {
     buffers.add(storage);
   }
 
+  /// The elements of its buffer that come before a leaf's first.
+  CLOPS_OUTLINE void offset(const char* name, const Node& leaf) {
+    argument({name, leaf.view.offset});
+    if (leaf.storage && leaf.storage->kind == Storage::Kind::Temporary)
+      movable_.add({leaf.storage.get(), arguments.size() - sizeof(s64), leaf.view.offset,
+                    facts(leaf.type).size});
+  }
+
+  /// Adds to each such offset in a temporary the place that it has been given.
+  void move_temporaries() {
+    for (const auto& [storage, position, offset, size] : movable_) {
+      const s64 moved = offset + storage->origin / size;
+      arguments.replace(position, sizeof moved, reinterpret_cast<const char*>(&moved),
+                        sizeof moved);
+    }
+  }
+
   /// A piece of the work-group's local memory.
   void shared(const char* name, s64 bytes) {
     add(name, Setting::Kind::Shared, shared_bytes);
@@ -139,8 +156,16 @@ class Listing : public Counted {
   int channels = 1;       // of the instances that are opened next
   s64 shared_bytes = 0;
   std::size_t groups = 0, group_size = 0;
+  std::string_view title;  // its main operator
+  Shape output;
 
  private:
+  struct Movable {
+    const Storage* storage = nullptr;
+    std::size_t position = 0;  // among the arguments
+    s64 offset = 0, size = 0;
+  };
+
   CLOPS_OUTLINE void add(const char* name, Setting::Kind kind, s64 value) {
     settings.add({name, kind, value});
     mix(static_cast<std::uint64_t>(value));
@@ -166,6 +191,7 @@ class Listing : public Counted {
   }
 
   Extents extents_;
+  List<Movable> movable_;
   std::uint64_t hash_ = 0;
 };
 

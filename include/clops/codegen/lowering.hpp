@@ -52,6 +52,7 @@ inline void close_kernel(Listing& listing, const Target& target, s64 groups, int
                          const Shape& output) {
   if (groups >= s64{1} << 31) fail("assign: the output % needs over 2^31 work-groups", {output});
   listing.finish(groups, group);
+  listing.output = output;
   const std::size_t bytes = listing.arguments.size() + 8 * listing.buffers.size();
   if (bytes > target.argument_bytes) {
     fail(
@@ -138,7 +139,7 @@ class Lowering {
   /// Opens a stage that has a leaf's offset and strides.
   void open_view(const Stage* stage, Instance::Role role, const Item& leaf, const Access& access) {
     listing.open(stage, scope.lanes, role, leaf.node->type);
-    listing.argument({"OFFSET", leaf.node->view.offset});
+    listing.offset("OFFSET", *leaf.node);
     index("STRIDE_X", access.x, !access.split && (access.spread > 0 || access.broadcast));
     index("STRIDE_C", access.c, access.c == access.near_c || access.c == 1);
     index("STRIDE_D", access.d, access.d == access.near_d);

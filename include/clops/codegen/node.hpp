@@ -77,6 +77,8 @@ class Rule : public Counted {
   virtual void infer(Node& /*node*/) const {}
   /// Adds its stages to the kernel, the one that gives its values last.
   virtual void emit(Lowering& /*kernel*/, const Item& /*item*/) const {}
+  /// Whether it expands to a driver, or to what one reads, and so ends its inputs' kernels.
+  [[nodiscard]] virtual bool drives() const { return false; }
 };
 
 /// An operator that reads its first input at other pixels than the one that it computes.
@@ -107,7 +109,7 @@ struct Node : Counted {
     Composite,  // stands for its body, or else its rule is a Procedure
   };
   static constexpr int max_inputs = 3;
-  static constexpr int max_depth = 500;
+  static constexpr int max_depth = 500, max_height = 5000;
 
   Kind kind = Kind::Leaf;
   std::string_view name = "copy";  // the operator that errors blame
@@ -129,7 +131,9 @@ struct Node : Counted {
   Rim rim;
   NodePtr body;
   const void* context = nullptr;
-  int depth = 0;
+  int depth = 0;    // the steps since the last driver
+  int height = 0;   // all the steps
+  int drivers = 0;  // the most on one path
   std::string error;
 
   CLOPS_COLD void refuse(const char* cause, Pieces pieces = {}) {
@@ -184,6 +188,7 @@ CLOPS_OUTLINE inline NodePtr inferred(Ref<Node> draft) {
   if (node.kind != Node::Kind::Permute) node.shape = {};
   node.rim = {};
   node.context = nullptr;
+  node.depth = node.drivers = 0;
   for (const NodePtr& input : node.inputs) {
     if (!input) continue;
     if (!input->error.empty()) return input;
@@ -192,6 +197,8 @@ CLOPS_OUTLINE inline NodePtr inferred(Ref<Node> draft) {
     }
     if (input->context != nullptr) node.context = input->context;
     node.depth = std::max(node.depth, input->depth + 1);
+    node.height = std::max(node.height, input->height + 1);
+    node.drivers = std::max(node.drivers, input->drivers);
     if (node.kind == Node::Kind::Pointwise || node.kind == Node::Kind::Pixelwise)
       broadcast(node, *input);
   }
@@ -202,9 +209,12 @@ CLOPS_OUTLINE inline NodePtr inferred(Ref<Node> draft) {
   }
   if (node.spatial) node.spatial->infer(node);
   if (node.rule && node.error.empty()) node.rule->infer(node);
-  if (node.depth > Node::max_depth) {
+  if (node.rule && node.rule->drives()) node.depth = 0, ++node.drivers;
+  if (node.body && node.body->drivers > node.drivers)
+    node.depth = node.body->depth, node.drivers = node.body->drivers;
+  if (node.depth > Node::max_depth || node.height > Node::max_height) {
     node.refuse("the expression is over % steps deep; assign a part of it to a tensor first",
-                {Node::max_depth});
+                {node.depth > Node::max_depth ? Node::max_depth : Node::max_height});
   }
   if (node.error.empty() && node.shape.count() >= max_elements) {
     node.refuse("%", {shape_fault(node.shape)});

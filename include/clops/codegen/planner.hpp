@@ -5,6 +5,8 @@
 
 #include "advice.hpp"
 #include "expr.hpp"
+#include "layers.hpp"
+#include "lifetimes.hpp"
 #include "map.hpp"
 #include "tabulation.hpp"
 
@@ -24,12 +26,17 @@ class Procedure : public Rule {
   }
 };
 
+/// One that expands to a driver, or to what a driver reads.
+class Driving : public Procedure {
+  [[nodiscard]] bool drives() const final { return true; }
+};
+
 /// The rule of a Driven node. It writes its kernel with the `DrivenKernel` of port.hpp.
 class Driver : public Rule {
  public:
   struct Task {
     const Fusion& epilogue;
-    const List<Substitute>& substitutes;
+    const Substitutes& substitutes;
     const Target& target;
     bool in_place;
     Listing& listing;
@@ -60,12 +67,16 @@ class Planner {
       if (has_valid_pixels(job)) jobs.add(std::move(job));
     }
     const std::span<const Job> all = jobs;
+    int drivers = 0;
+    for (const Job& job : all) drivers += job.root->drivers;
+    if (drivers > 1) planner.plan_layers(all);
     for (std::size_t first = 0, count = 1; first < all.size(); first += std::exchange(count, 1)) {
       while (first + count < all.size() && may_share(all.subspan(first, count), all[first + count]))
         ++count;
       if (first == 0 && count < all.size()) planner.isolate(all);
       planner.write(all.subspan(first, count), all[first].root->rim);
     }
+    if (planner.has_temporaries_) Lifetimes(planner.kernels_).place(device.buffer_bytes);
     return std::move(planner.kernels_);
   }
 
@@ -80,7 +91,7 @@ class Planner {
     auto storage = make_ref<Storage>();
     storage->kind = Storage::Kind::Temporary;
     storage->bytes = view.shape.count() > 0 ? reach(view).end * facts(type).size : 0;
-    storage->slot = temporaries_++;
+    has_temporaries_ = true;
     return leaf(type, view, std::move(storage));
   }
 
@@ -93,36 +104,24 @@ class Planner {
   }
 
   /// Lets another node with the same values stand in for a node from now on.
-  void replace(const Node& node, NodePtr by) {
-    substitutes_.add({NodePtr::share(node), std::move(by)});
-  }
+  void replace(const Node& node, NodePtr by) { substitutes_[node] = std::move(by); }
 
   /// What stands in for a node. It is a Composite only if that does not expand.
   CLOPS_OUTLINE const Node& expanded(const Node& given) {
     const Node& node = stand_in(given, substitutes_);
     if (node.kind != Node::Kind::Composite) return node;
     NodePtr by = procedure_of(node).expand(*this, node);
-    return by ? expanded(*substitutes_.add({NodePtr::share(node), std::move(by)}).by) : node;
+    return by ? expanded(*(substitutes_[node] = std::move(by))) : node;
   }
 
   /// False only if computing `root` reads no byte of the leaf `out`.
   CLOPS_COLD bool may_read(const Node& root, const Node& out) const {
-    List<const Node*> found;
-    found.add(&root);
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      const Node& node = stand_in(*found[i], substitutes_);
-      if (may_overlap(node, out)) return true;
-      for (const NodePtr& input : node.inputs) {
-        if (input && std::count(found.begin(), found.end(), input.get()) == 0)
-          found.add(input.get());
-      }
-    }
-    return false;
+    return any_step(root, [&](const Node& node) { return may_overlap(node, out); });
   }
 
   /// The next kernel, open at a driver of its own, whose work-groups have `group` work-items.
   CLOPS_COLD Listing& add_kernel(const Stage& driver, int group) {
-    Listing& listing = add_kernel();
+    Listing& listing = add_kernel(driver.name);
     open_kernel(listing, target, false);
     listing.open(&driver, 1);
     listing.constant("GROUP", group);
@@ -138,7 +137,45 @@ class Planner {
   Planner(const Target& device, Extents extents, const Advice* given)
       : target(device), advice(given), extents_(extents) {}
 
-  Listing& add_kernel() { return *kernels_.add(make_ref<Listing>(extents_)); }
+  Listing& add_kernel(std::string_view title) {
+    Listing& listing = *kernels_.add(make_ref<Listing>(extents_));
+    listing.title = title;
+    return listing;
+  }
+
+  /// Plans a network from its inputs on, so that each driver finds its own ready, and runs once.
+  CLOPS_COLD void plan_layers(std::span<const Job> jobs) {
+    for (const auto& [node, forks, keeper] : layers_of(jobs)) {
+      if (node->shape.count() == 0) continue;
+      if (node->rule && node->rule->drives()) expanded(*node);
+      // That one knows best in which type to keep it.
+      if (forks && keeper != nullptr) expanded(*keeper);
+      if (forks && !node->rim && has_driver(*node)) cut(narrowest(stand_in(*node, substitutes_)));
+    }
+  }
+
+  [[nodiscard]] bool has_driver(const Node& root) const {
+    return any_step(root, [](const Node& node) {
+      return node.kind == Node::Kind::Driven || (node.rule && node.rule->drives());
+    });
+  }
+
+  /// Whether a step that is still to be computed for `root`, or a leaf that it reads, passes a
+  /// test.
+  template <class Test>
+  [[nodiscard]] bool any_step(const Node& root, Test passes) const {
+    List<const Node*> found;
+    found.add(&root);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      const Node& node = stand_in(*found[i], substitutes_);
+      if (passes(node)) return true;
+      for (const NodePtr& input : node.inputs) {
+        if (input && std::count(found.begin(), found.end(), input.get()) == 0)
+          found.add(input.get());
+      }
+    }
+    return false;
+  }
 
   static const Procedure& procedure_of(const Node& node) {
     return static_cast<const Procedure&>(*node.rule);
@@ -198,9 +235,9 @@ class Planner {
         for (const Job& job : jobs) cut(*job.root);
       } else if (driven != nullptr) {
         return static_cast<const Driver&>(*driven->rule)
-            .write({fusion, substitutes_, target, in_place, add_kernel()});
+            .write({fusion, substitutes_, target, in_place, add_kernel(driven->name)});
       } else {
-        return MapKernel::write(fusion, rim, target, in_place, add_kernel());
+        return MapKernel::write(fusion, rim, target, in_place, add_kernel(jobs[0].root->name));
       }
     }
     isolate(jobs);
@@ -228,8 +265,8 @@ class Planner {
   }
 
   Extents extents_;
-  List<Substitute> substitutes_;
-  std::size_t temporaries_ = 0;
+  Substitutes substitutes_;
+  bool has_temporaries_ = false;
   List<Ref<Listing>> kernels_;
 };
 

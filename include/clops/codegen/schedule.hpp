@@ -17,7 +17,8 @@ struct Target {
   s64 local_bytes = 0;
   s64 cache_bytes = 0;
   std::size_t argument_bytes = 0;
-  int nvidia_arch = 0;  // as in sm_90; 0 on any other device
+  s64 buffer_bytes = 0;  // the most that one may have
+  int nvidia_arch = 0;   // as in sm_90; 0 on any other device
 };
 
 /// What the choice of a tile depends on. So that a new size compiles nothing, sizes may decide only

@@ -16,10 +16,11 @@ struct Storage : Counted {
   bool frozen = false;  // Tensor: nothing can change its elements
   const void* context = nullptr;
   const void* memory = nullptr;  // Tensor: storages can overlap only if this is the same
-  s64 origin = 0;                // Tensor: where the buffer begins in `memory`, in bytes
+  s64 origin = 0;  // where it begins in a tensor's `memory`, or a temporary's block, in bytes
   s64 bytes = 0;
-  std::size_t slot = 0;  // Temporary: its number among those of one assignment
-  std::string content;   // Table: constants from the host, or a recipe for them
+  std::size_t block = 0;  // Temporary: which of the scratch blocks it is in
+  s64 block_bytes = 0;
+  std::string content;  // Table: constants from the host, or a recipe for them
   std::string (*make)(const std::string& recipe) = nullptr;  // Table: called only to upload it
 };
 

@@ -25,7 +25,7 @@ namespace detail {
 class Tabulation {
  public:
   /// The job with a table in place of its last steps, if they gain from one.
-  static Job of(const Job& job, const List<Substitute>& substitutes) {
+  static Job of(const Job& job, const Substitutes& substitutes) {
     Tabulation steps(stand_in(*job.root, substitutes), substitutes);
     if (!steps.follow(steps.root_) || !steps.costly_ || steps.byte_ == nullptr) return job;
     return {job.out, steps.tabulated()};
@@ -54,7 +54,7 @@ class Tabulation {
     }
   };
 
-  Tabulation(const Node& root, const List<Substitute>& substitutes)
+  Tabulation(const Node& root, const Substitutes& substitutes)
       : root_(root), substitutes_(substitutes) {}
 
   [[nodiscard]] bool is_byte(const Node& node) const {
@@ -104,7 +104,7 @@ class Tabulation {
   }
 
   const Node& root_;
-  const List<Substitute>& substitutes_;
+  const Substitutes& substitutes_;
   const Node* byte_ = nullptr;
   int steps_ = 0;
   bool costly_ = false;

@@ -42,7 +42,7 @@ struct Factors {
 inline NodePtr contracted(const Factors& factors, const NodePtr& a, const NodePtr& b,
                           const std::optional<Windows>& windows = {}, s64 siblings = 1);
 
-class Contraction : public Procedure {
+class Contraction : public Driving {
  public:
   Contraction(const Factors& types, const std::optional<Windows>& where, s64 siblings)
       : factors(types), windows(where), siblings_(siblings) {}
@@ -157,7 +157,8 @@ class Contraction : public Procedure {
 
 inline NodePtr contracted(const Factors& factors, const NodePtr& a, const NodePtr& b,
                           const std::optional<Windows>& windows, s64 siblings) {
-  return composite(a->name, make_ref<Contraction>(factors, windows, siblings), {a, b});
+  return composite(windows ? "convolve" : "matmul",
+                   make_ref<Contraction>(factors, windows, siblings), {a, b});
 }
 
 }  // namespace clops::detail

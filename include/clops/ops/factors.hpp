@@ -10,14 +10,14 @@ namespace clops::detail {
 
 /// The elements of an expression as a kernel reads them: from memory, and as T.
 template <class T>
-class Storing : public Procedure {
+class Storing : public Driving {
   void infer(Node& node) const override { node.type = dtype<T>; }
 
   NodePtr expand(Planner& planner, const Node& node) const override {
     const NodePtr& x = node.inputs[0];
     if (x->type == node.type) return in_memory(planner, *x);
     // Halves that are computed as floats. Whatever else needs them then reads them too.
-    const Node& widened = stand_in(planner.expanded(*x), {});
+    const Node& widened = planner.expanded(*x);
     if (widened.stage == &stage_of<Convert<f16, f32>>)
       return in_memory(planner, *widened.inputs[0]);
     NodePtr halves = planner.cut(*converted<f16, f16>(x));
@@ -78,7 +78,7 @@ class Multiplying {
   template <class T, class Q>
   static NodePtr factor(const NodePtr& x, const Q& quantization) {
     const bool as_it_is = std::is_same_v<Factor<T>, T>;
-    const NodePtr stored = as_it_is ? x : values<f32, T>(x, quantization);
+    NodePtr stored = as_it_is ? x : values<f32, T>(x, quantization);
     if (stored->kind == Node::Kind::Leaf && !stored->rule) return stored;
     return composite(x->name, make_ref<Storing<Factor<T>>>(), {stored});
   }

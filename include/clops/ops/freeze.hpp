@@ -18,6 +18,8 @@ struct Frozen : Allocation {
     NodePtr made;
   };
 
+  Frozen() { frozen = true; }
+
   mutable std::mutex mutex;
   mutable List<Form> forms;
 };
@@ -25,11 +27,10 @@ struct Frozen : Allocation {
 /// A new frozen tensor that holds `value`, laid out as `view`.
 CLOPS_COLD inline NodePtr frozen_copy(Engine& engine, const NodePtr& value, const View& view) {
   const s64 bytes = view.shape.count() > 0 ? reach(view).end * facts(value->type).size : 0;
-  auto frozen = make_ref<Frozen>();
-  frozen->frozen = true;
   const cl::Buffer buffer = bytes > 0 ? engine.queue.allocate(bytes) : cl::Buffer{};
-  const Job job{leaf(value->type, view, storage_of(Ref<Engine>::share(engine), buffer, frozen)),
-                value};
+  const Job job{
+      leaf(value->type, view, storage_of(Ref<Engine>::share(engine), buffer, make_ref<Frozen>())),
+      value};
   engine.run({&job, 1}, Extents::Arguments);
   return job.out;
 }

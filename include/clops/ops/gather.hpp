@@ -122,7 +122,8 @@ class Inversion : public Procedure {
     Listing& listing = planner.add_kernel(stage, group);
     listing.buffer("INDICES", Lowering::memory_of(*indices));
     listing.buffer("INVERSE", inverse->storage, Setting::Kind::Output);
-    listing.argument({"OFFSET", indices->view.offset});
+    listing.offset("OFFSET", *indices);
+    listing.offset("INVERSE_AT", *inverse);
     listing.argument({"STRIDE", indices->view.strides[0]});
     listing.argument({"COUNT", static_cast<int>(indices->shape[0])});
     listing.argument({"EXTENT", static_cast<int>(extent_)});

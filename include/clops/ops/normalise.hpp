@@ -25,7 +25,7 @@ namespace detail {
 
 /// One kernel does it all, unless the sets are better split between work-groups.
 template <Literal Form>
-class Normalisation : public Procedure {
+class Normalisation : public Driving {
  public:
   Normalisation(AxisSet axes, f32 epsilon) : axes_(axes), epsilon_(epsilon) {}
 

@@ -67,6 +67,9 @@ class Compaction : public Procedure {
       listing.buffer("MAP", map->storage);
       listing.buffer("COUNTS", counts->storage, Setting::Kind::Output);
       listing.buffer("LIST", list->storage, Setting::Kind::Output);
+      listing.offset("MAP_AT", *map);
+      listing.offset("COUNTS_AT", *counts);
+      listing.offset("LIST_AT", *list);
       listing.argument({"WIDTH", static_cast<int>(size.width)});
       listing.argument({"AREA", static_cast<int>(size.width * size.height)});
       listing.argument({"VECTORS", static_cast<int>(vectors)});

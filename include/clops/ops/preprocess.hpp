@@ -82,7 +82,7 @@ class CropOperation : public Resampler {
     Listing& listing = kernel.listing;
     listing.open(grid_, kernel.tile.lanes);
     listing.buffer("TABLE", Lowering::memory_of(boxes));
-    listing.argument({"OFFSET", boxes.view.offset});
+    listing.offset("OFFSET", boxes);
     kernel.index("STRIDE_BOX", table.strides[max_rank - 2]);
     kernel.index("STRIDE_FIELD", table.strides[max_rank - 1]);
     listing.constant("NUMBERED", table.extents[max_rank - 1] - 4);

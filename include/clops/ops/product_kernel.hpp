@@ -142,7 +142,7 @@ class ProductDriver : public Driver {
     };
     const int instance = listing.open(&stage, chunk);
     listing.buffer("BUFFER", Lowering::memory_of(*operand.tensor));
-    listing.argument({"OFFSET", operand.tensor->view.offset});
+    listing.offset("OFFSET", *operand.tensor);
     listing.constant("SIDE", side);
     listing.constant("WIDENS", problem_.unit == Unit::Core ||
                                    (problem_.unit == Unit::Item && !problem_.integers));

@@ -112,7 +112,7 @@ class ReductionKernel : public Driver {
 };
 
 /// A fold of sets that are not empty. Their axes stay, with an extent of 1.
-class Reduction : public Procedure {
+class Reduction : public Driving {
  public:
   Reduction(const Stage& driver, AxisSet axes) : driver_(driver), axes_(axes) {}
 

@@ -242,7 +242,7 @@ class SlidingDriver : public Driver {
 };
 
 /// The operator that becomes a `SlidingDriver`'s node, once its inputs can be read through ports.
-class SlidingProcedure : public Procedure {
+class SlidingProcedure : public Driving {
  public:
   SlidingProcedure(const Stage& stage, DType made, const SlidingFold& given)
       : fold(given), stage_(stage), made_(made) {}

@@ -59,18 +59,15 @@ class Rebinder {
 
   /// The expression with its tensors replaced, and its shapes inferred again.
   NodePtr rebuilt(const NodePtr& node) {
-    for (const auto& [from, to] : done_) {
-      if (from == node.get()) return to;
-    }
-    if (node->storage && node->storage->kind == Storage::Kind::Tensor) {
-      return done_.add({node.get(), replaced(node)}).second;
-    }
+    if (const NodePtr* done = done_.find(*node)) return *done;
+    if (node->storage && node->storage->kind == Storage::Kind::Tensor)
+      return done_[*node] = replaced(node);
     if (!node->inputs[0]) return node;
     auto copy = make_ref<Node>(*node);
     for (NodePtr& input : copy->inputs) {
       if (input) input = rebuilt(input);
     }
-    return done_.add({node.get(), inferred(std::move(copy))}).second;
+    return done_[*node] = inferred(std::move(copy));
   }
 
   void require_all_used() const {
@@ -150,7 +147,7 @@ class Rebinder {
 
   List<Replacement> replacements_;
   List<int> used_;
-  List<std::pair<const Node*, NodePtr>> done_;
+  NodeMap<NodePtr> done_;
 };
 
 }  // namespace detail

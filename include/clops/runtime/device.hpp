@@ -105,6 +105,7 @@ CLOPS_COLD inline Target describe(cl_device_id device, std::optional<DeviceClass
       .cache_bytes =
           static_cast<s64>(device_info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)),
       .argument_bytes = device_info<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE),
+      .buffer_bytes = static_cast<s64>(device_info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)),
       .nvidia_arch = nvidia_arch(device),
   };
 }

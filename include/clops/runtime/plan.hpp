@@ -1,6 +1,7 @@
 // Plans: assignments that are compiled and bound once, and run often.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <utility>
@@ -9,24 +10,42 @@
 
 namespace clops {
 
+struct PlanOptions {
+  using Progress = std::function<void(std::size_t done, std::size_t total)>;
+
+  // NOLINTNEXTLINE(google-explicit-constructor): `Extents` alone are options too.
+  PlanOptions(Extents how = Extents::Constant, Progress told = {})
+      : extents(how), progress(std::move(told)) {}
+
+  Extents extents;
+  Progress progress;  ///< is told before each kernel is built, and at the end
+};
+
 /// Made by `prepare`. It keeps its tensors alive, and any thread may run it.
 class Plan {
  public:
-  Plan(std::span<const detail::Job> jobs, Extents extents)
-      : Plan(jobs, extents, detail::engine_of(*jobs[0].out).advice().get()) {}
+  CLOPS_COLD Plan(std::span<const detail::Job> jobs, const PlanOptions& options)
+      : Plan(jobs, options, detail::engine_of(*jobs[0].out).advice().get()) {}
 
-  CLOPS_COLD Plan(std::span<const detail::Job> jobs, Extents extents, const detail::Advice* advice)
-      : extents_(extents) {
+  CLOPS_COLD Plan(std::span<const detail::Job> jobs, const PlanOptions& options,
+                  const detail::Advice* advice)
+      : extents_(options.extents) {
     for (const detail::Job& job : jobs) bound_->jobs.add(job);
     detail::Engine& owner = engine();
-    for (const auto& listing : detail::Planner::plan(jobs, owner.queue.target, extents, advice)) {
+    const auto listings = detail::Planner::plan(jobs, owner.queue.target, extents_, advice);
+    for (const auto& listing : listings) {
+      if (options.progress) options.progress(kernels(), listings.size());
       const detail::Program& program = owner.programs.get(*listing, owner.queue);
       const Launch& launch = bound_->launches.add(
-          {&program, program.make_kernel(), listing->groups, listing->group_size});
+          {&program, program.make_kernel(), listing->groups, listing->group_size,
+           detail::text("% %", {listing->title, listing->output})});
       const std::lock_guard lock(owner.mutex);
       owner.set_arguments(launch.kernel(), *listing, bound_->held);
-      for (const auto& storage : listing->buffers) count_scratch(*storage);
     }
+    if (options.progress) options.progress(kernels(), kernels());
+    const detail::Lifetimes lifetimes(listings);
+    bound_->scratch_bytes = lifetimes.placed_bytes();
+    bound_->live_bytes = lifetimes.live_bytes();
   }
 
   /// Enqueues the plan's kernels.
@@ -55,11 +74,10 @@ class Plan {
 
   /// The bytes of temporaries that a run uses. They were taken when the plan was prepared, and the
   /// plans of a context share them.
-  [[nodiscard]] s64 scratch_bytes() const {
-    s64 total = 0;
-    for (const s64 bytes : bound_->scratch) total += bytes;
-    return total;
-  }
+  [[nodiscard]] s64 scratch_bytes() const { return bound_->scratch_bytes; }
+
+  /// The most of them that one kernel needs, or must leave for a later one.
+  [[nodiscard]] s64 live_bytes() const { return bound_->live_bytes; }
 
   /// The OpenCL C of one kernel, as given to the driver.
   [[nodiscard]] const std::string& source(std::size_t kernel) const {
@@ -75,24 +93,21 @@ class Plan {
   }
 
  private:
+  friend class Profile;
+
   struct Launch {
     const detail::Program* program = nullptr;
     cl::Kernel kernel;
     std::size_t groups = 0, group_size = 0;
+    std::string name;
   };
 
   struct Bound : detail::Counted {
     detail::List<detail::Job> jobs;
     detail::List<Launch> launches;
     detail::Engine::Held held;
-    detail::List<s64> scratch;  // the bytes of each temporary
+    s64 scratch_bytes = 0, live_bytes = 0;
   };
-
-  void count_scratch(const detail::Storage& storage) {
-    if (storage.kind != detail::Storage::Kind::Temporary) return;
-    while (bound_->scratch.size() <= storage.slot) bound_->scratch.add(0);
-    bound_->scratch[storage.slot] = std::max(bound_->scratch[storage.slot], storage.bytes);
-  }
 
   [[nodiscard]] detail::Engine& engine() const { return detail::engine_of(*bound_->jobs[0].out); }
 
@@ -103,9 +118,9 @@ class Plan {
 /// Compiles the assignment of `x` to `out`, and takes any memory that it needs. It runs nothing.
 template <class T, class L, class Q, Expression E>
 [[nodiscard]] Plan prepare(const Tensor<T, L, Q>& out, const E& x,
-                           Extents extents = Extents::Constant) {
+                           const PlanOptions& options = {}) {
   const detail::Job job{out.node(), detail::assigned(out, x)};
-  return {{&job, 1}, extents};
+  return {{&job, 1}, options};
 }
 
 /// A tensor, and the expression that it is to hold.
@@ -135,8 +150,8 @@ inline void assign(std::initializer_list<Assignment> assignments) {
 }
 
 [[nodiscard]] inline Plan prepare(std::initializer_list<Assignment> assignments,
-                                  Extents extents = Extents::Constant) {
-  return {detail::jobs_of(assignments), extents};
+                                  const PlanOptions& options = {}) {
+  return {detail::jobs_of(assignments), options};
 }
 
 }  // namespace clops

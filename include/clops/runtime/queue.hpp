@@ -23,17 +23,30 @@ struct Counters {
 
 namespace detail {
 
+CLOPS_COLD inline cl::CommandQueue make_queue(cl_context context, cl_device_id device,
+                                              cl_command_queue_properties properties) {
+  cl_int code = CL_SUCCESS;
+  // The only way on an OpenCL 1.2 device, although later headers deprecate it.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  cl::CommandQueue queue(clCreateCommandQueue(context, device, properties, &code));
+#pragma GCC diagnostic pop
+  check(code, "create a command queue");
+  return queue;
+}
+
 CLOPS_COLD inline cl::CommandQueue make_queue(cl_device_id device) {
   cl_int code = CL_SUCCESS;
   const cl::Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code));
   check(code, "create an OpenCL context");
-  // The only way on an OpenCL 1.2 device, although later headers deprecate it.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-  cl::CommandQueue queue(clCreateCommandQueue(context(), device, 0, &code));
-#pragma GCC diagnostic pop
-  check(code, "create a command queue");
-  return queue;
+  return make_queue(context(), device, 0);
+}
+
+inline void enqueue(cl_command_queue queue, cl_kernel kernel, std::size_t groups,
+                    std::size_t group_size, cl_event* event) {
+  const std::size_t items = groups * group_size;
+  check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &group_size, 0, nullptr, event),
+        "launch a kernel");
 }
 
 class Queue {
@@ -42,8 +55,7 @@ class Queue {
       : handle(std::move(adopted)),
         context(info<cl_context>(CL_QUEUE_CONTEXT), true),
         device(info<cl_device_id>(CL_QUEUE_DEVICE)),
-        target(describe(device, as)),
-        max_allocation_(device_info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)) {
+        target(describe(device, as)) {
     const auto properties = info<cl_command_queue_properties>(CL_QUEUE_PROPERTIES);
     if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
       fail("context: the command queue is out-of-order, but clops needs an in-order one");
@@ -51,9 +63,9 @@ class Queue {
   }
 
   CLOPS_COLD cl::Buffer allocate(s64 bytes) {
-    if (static_cast<cl_ulong>(bytes) > max_allocation_) {
+    if (bytes > target.buffer_bytes) {
       fail("cannot allocate % bytes: the device's limit for one buffer is %",
-           {bytes, max_allocation_});
+           {bytes, target.buffer_bytes});
     }
     cl_int code = CL_SUCCESS;
     cl::Buffer buffer(clCreateBuffer(context(), CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes),
@@ -80,10 +92,7 @@ class Queue {
   }
 
   void launch(cl_kernel kernel, std::size_t groups, std::size_t group_size) {
-    const std::size_t items = groups * group_size;
-    check(clEnqueueNDRangeKernel(handle(), kernel, 1, nullptr, &items, &group_size, 0, nullptr,
-                                 nullptr),
-          "launch a kernel");
+    enqueue(handle(), kernel, groups, group_size, nullptr);
     ++launches_;
   }
 
@@ -104,7 +113,6 @@ class Queue {
     return query<T>(clGetCommandQueueInfo, handle(), key);
   }
 
-  cl_ulong max_allocation_;
   std::atomic<s64> launches_ = 0, compiles_ = 0, allocations_ = 0, allocated_bytes_ = 0,
                    transfers_ = 0;
 };

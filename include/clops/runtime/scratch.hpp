@@ -41,11 +41,11 @@ class Scratch {
     return block;
   }
 
-  /// Every assignment uses the same temporaries: the queue runs one after another.
+  /// Every assignment uses the same blocks for its temporaries: the queue runs one after another.
   CLOPS_COLD Ref<Block> temporary(const Storage& storage, Queue& queue) {
-    while (storage.slot >= temporaries_.size()) temporaries_.add({});
-    Ref<Block>& block = temporaries_[storage.slot];
-    if (!block || block->bytes < storage.bytes) block = allocate(storage.bytes, queue);
+    while (storage.block >= temporaries_.size()) temporaries_.add({});
+    Ref<Block>& block = temporaries_[storage.block];
+    if (!block || block->bytes < storage.block_bytes) block = allocate(storage.block_bytes, queue);
     return block;
   }
 
