@@ -81,11 +81,13 @@ INLINE uint exchanged(uint word, int bits) {
 #define WORD_OF_char ".s32"
 #define WORD_OF_uchar ".u32"
 #define DOT_BYTES(sum, a_type, a, b_type, b) \
-  asm("dp4a" JOIN(WORD_OF_, a_type) JOIN(WORD_OF_, b_type) " %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b))
+  asm("dp4a" JOIN(WORD_OF_, a_type) JOIN(WORD_OF_, b_type) " %0, %1, %2, %0;" \
+      : "+r"(sum) : "r"(a), "r"(b))
 #else
 INLINE int total_of(int4 terms) { return terms.x + terms.y + terms.z + terms.w; }
 #define BYTES_OF(type, word) CONVERT(int4, JOIN(as_, JOIN(type, 4))(word))
-#define DOT_BYTES(sum, a_type, a, b_type, b) sum += total_of(BYTES_OF(a_type, a) * BYTES_OF(b_type, b))
+#define DOT_BYTES(sum, a_type, a, b_type, b) \
+  sum += total_of(BYTES_OF(a_type, a) * BYTES_OF(b_type, b))
 #endif
 
 // Copies to local memory that go on in the background: of so many bytes, and zeros for the rest.
@@ -96,7 +98,9 @@ INLINE uint local_address(local const void *place) { return (uint)(size_t)place;
 #define COPY_IN_BACKGROUND(cache, size) \
   asm volatile("cp.async" cache ".shared.global [%0], [%1], " #size ", %2;" \
                ::"r"(local_address(to)), "l"(from), "r"(bytes))
-INLINE void copy_4(local void *to, global const void *from, int bytes) { COPY_IN_BACKGROUND(".ca", 4); }
+INLINE void copy_4(local void *to, global const void *from, int bytes) {
+  COPY_IN_BACKGROUND(".ca", 4);
+}
 INLINE void copy_16(local void *to, global const void *from, int bytes, bool reused) {
   if (reused) COPY_IN_BACKGROUND(".ca", 16);
   if (!reused) COPY_IN_BACKGROUND(".cg", 16);

@@ -162,6 +162,13 @@ TEST_CASE("a window of one pixel, and one as large as the image", "[convolution]
   }
 }
 
+TEST_CASE("a window may be wider than an aligned image of few channels", "[convolution]") {
+  for (Rig& rig : rigs(Neither, Aligned)) {
+    check_layer(rig, halves, halves, {{2, 3, 1, 12}, 8, {3, 3}, {.padding = all_round(1)}});
+    check_layer(rig, shifted, scaled_along(0), {{2, 3, 2, 3}, 8, {3, 3}, {.padding{.right = 1}}});
+  }
+}
+
 TEST_CASE("transposed convolutions", "[convolution][oclgrind]") {
   const auto spread = [](s64 channels, s64 outputs, Size window, Convolution how, Size extra = {}) {
     return Layer{{2, 4, 5, channels}, outputs, window, how, true, extra};

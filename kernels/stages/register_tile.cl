@@ -35,7 +35,9 @@ INLINE void SELF(multiply)(SELF(State) *state, local uchar *a, local uchar *b, i
     EACH(i, MY_ROWS) rows[i] = *A(chunk)(a, UNIT_M, 0, i * UNITS_M, k);
 #if B_ACROSS
     uint4 columns[4][MY_COLUMNS / 4];
-    EACH(w, 4) EACH(j, MY_COLUMNS / 4) columns[w][j] = *B(chunk)(b, UNIT_N, 0, j * UNITS_N, 4 * k + w);
+    EACH(w, 4) EACH(j, MY_COLUMNS / 4) {
+      columns[w][j] = *B(chunk)(b, UNIT_N, 0, j * UNITS_N, 4 * k + w);
+    }
     EACH(i, MY_ROWS) EACH(w, 4) EACH(j, MY_COLUMNS) {
       ADD_PRODUCT(state->sums[i][j], WORD(rows, i, w), WORD(columns[w], 0, j));
     }

@@ -38,7 +38,7 @@ INLINE void SELF(open)(SELF(State) *state, local SUM *sums, int2 size) {
 #if WARPGROUPS
 
 // The driver compiles source for plain sm_90, which lacks these instructions. So each is written as
-// a comment, which Programs brings to life in the PTX.
+// a comment, which runtime/compiler.hpp brings to life in the PTX.
 #define SM_90A "//sm_90a "
 
 #define LAYOUTS ""
@@ -88,7 +88,8 @@ INLINE void SELF(start)(SELF(State) *state, local uchar *a, local uchar *b) {
 
 // A step may go on while the next starts, if there is a stage to spare.
 INLINE void SELF(multiply)(SELF(State) *state, local uchar *a, local uchar *b, int depth) {
-  asm volatile(SM_90A "wgmma.wait_group.sync.aligned %0;" ::"n"(STAGES > AHEAD + 1 ? 1 : 0) : "memory");
+  asm volatile(SM_90A "wgmma.wait_group.sync.aligned %0;"
+               ::"n"(STAGES > AHEAD + 1 ? 1 : 0) : "memory");
 }
 
 INLINE void SELF(close)(SELF(State) *state) {
@@ -119,14 +120,16 @@ INLINE void SELF(multiply)(SELF(State) *state, local uchar *a, local uchar *b, i
     }
     EACH(j, UNIT_COLUMNS / 16) {
 #if B_ACROSS
-      LOAD_MATRICES(columns[j], ".trans", B(chunk)(b, UNIT_LEFT / 8 + LANE / 16, LANE % 16, 2 * j, 16 * k));
+      const uint column = UNIT_LEFT / 8 + LANE / 16;
+      LOAD_MATRICES(columns[j], ".trans", B(chunk)(b, column, LANE % 16, 2 * j, 16 * k));
 #else
       const uint column = UNIT_LEFT + LANE / 16 * 8 + LANE % 8;
       LOAD_MATRICES(columns[j], "", B(chunk)(b, column, LANE / 8 % 2, 16 * j, 2 * k));
 #endif
     }
     EACH(i, BANDS) EACH(j, UNIT_COLUMNS / 8) {
-      asm("mma.sync.aligned.m16n8" TYPES ADDEND " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      asm("mma.sync.aligned.m16n8" TYPES ADDEND
+          " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
           : SUMS_8(state->sums[i] + 4 * j)
           : "r"(rows[i][0]), "r"(rows[i][1]), "r"(rows[i][2]), "r"(rows[i][3]),
             "r"(columns[j / 2][j % 2 * 2]), "r"(columns[j / 2][j % 2 * 2 + 1]));

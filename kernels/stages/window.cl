@@ -159,8 +159,9 @@ INLINE void SELF(take)(ENV, Sum taps[CHANNELS][BLOCK], int first, int j, Sum sum
 }
 
 // Runs a statement for each block of row j of the first window, with its `taps` and `first` tap.
-#define EACH_BLOCK(j, statement)                                          \
-  for (int first = TAPS(first)(env); first < TAPS_X; first += BLOCK) {    \
+#define EACH_BLOCK(j, statement) BLOCKS_FROM(TAPS(first)(env), j, statement)
+#define BLOCKS_FROM(start, j, statement)                                  \
+  for (int first = start; first < TAPS_X; first += BLOCK) {               \
     Sum taps[CHANNELS][BLOCK];                                            \
     TAPS(read)(env, at, first, at.y - TAPS_Y / 2 + (j), taps);            \
     statement;                                                            \
@@ -184,11 +185,7 @@ INLINE void SELF(batch)(ENV, At at, Sum sums[1][CHANNELS]) {
 #define COMB(i) JOIN(vload, LANES)(0, (const SUM *)combs[k] + (i) * STEP)
     EACH(i, LANES - 1) sums[0][k] = FOLD(sums[0][k], COMB(i + 1));
   }
-  for (int first = combed; first < TAPS_X; first += BLOCK) {
-    Sum taps[CHANNELS][BLOCK];
-    TAPS(read)(env, at, first, at.y, taps);
-    SELF(take)(env, taps, first, 0, sums[0]);
-  }
+  BLOCKS_FROM(combed, TAPS_Y / 2, SELF(take)(env, taps, first, 0, sums[0]));
 }
 
 #elif ALIKE

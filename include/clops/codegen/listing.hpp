@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <cstring>
 #include <string>
 
 #include "node.hpp"
@@ -125,8 +126,7 @@ class Listing : public Counted {
   void move_temporaries() {
     for (const auto& [storage, position, offset, size] : movable_) {
       const s64 moved = offset + storage->origin / size;
-      arguments.replace(position, sizeof moved, reinterpret_cast<const char*>(&moved),
-                        sizeof moved);
+      std::memcpy(&arguments[position], &moved, sizeof moved);
     }
   }
 

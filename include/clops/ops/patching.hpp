@@ -75,8 +75,10 @@ struct Patching : Windows {
   [[nodiscard]] bool is_aligned(int chunk) const {
     s64 bits = tensor->view.offset | y.stride | (across ? channel.stride : image.stride);
     for (const Axis& axis : batch) bits |= axis.stride;
-    const bool x_is_in_run = merged && !across && positions.width == 1 && sliding.padding.left == 0;
-    return is_contiguous() && (x_is_in_run ? bits : bits | x.stride) % chunk == 0;
+    if (!merged || across) return is_contiguous() && (bits | x.stride) % chunk == 0;
+    // Merged taps start anywhere in a line, unless they are all of it.
+    const bool whole_lines = positions.width == 1 && sliding.padding.left == 0 && !is_padded();
+    return is_contiguous() && whole_lines && bits % chunk == 0;
   }
 
   [[nodiscard]] bool is_frozen() const { return tensor->storage && tensor->storage->frozen; }

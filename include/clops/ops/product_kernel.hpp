@@ -131,6 +131,7 @@ class ProductDriver : public Driver {
   int emit_operand(DrivenKernel& kernel, const Stage& stage, const Patching& operand,
                    int side) const {
     Listing& listing = kernel.listing;
+    const bool gpu = kernel.target.gpu;
     const int chunk = problem_.chunk();
     const auto& [window, stride, dilation, padding, ceil] = operand.sliding;
     const bool plain = operand.positions == Size{1, 1};
@@ -147,12 +148,10 @@ class ProductDriver : public Driver {
     listing.constant("WIDENS", problem_.unit == Unit::Core ||
                                    (problem_.unit == Unit::Item && !problem_.integers));
     listing.constant("ACROSS", operand.across);
-    listing.constant("ROWS_FIRST",
-                     kernel.target.gpu && operand.across
-                         ? 1
-                         : std::abs(operand.row_stride()) < std::abs(operand.run_stride()));
+    const bool rows_are_near = std::abs(operand.row_stride()) < std::abs(operand.run_stride());
+    listing.constant("ROWS_FIRST", rows_are_near || (gpu && operand.across));
     listing.constant("CONTIGUOUS", operand.is_contiguous());
-    listing.constant("ALIGNED", kernel.target.gpu && operand.is_aligned(chunk));
+    listing.constant("ALIGNED", gpu && operand.is_aligned(chunk));
     // Every work-group would ask the same few lines of the shared cache for a small operand.
     const s64 bytes = operand.rows() * problem_.chunks * 16;
     listing.constant("REUSED", kernel.target.nvidia_arch > 0 && bytes <= 32 << 10);
@@ -160,11 +159,10 @@ class ProductDriver : public Driver {
     listing.constant("PADDED", padded);
     listing.constant("HAS_TAPS", operand.taps() > 1);
     // A CPU tests for these as it goes, at no cost.
-    const auto may = [&](bool does) { return does || !kernel.target.gpu; };
+    const auto may = [&](bool does) { return does || !gpu; };
     listing.constant("SHORT_STEP", may(!listing.specialised() ||
                                        problem_.chunks % (s64{tiling_.line} * tiling_.teams) != 0));
-    listing.constant("SHORT_TILE",
-                     kernel.target.gpu && (!listing.specialised() || operand.rows() % side != 0));
+    listing.constant("SHORT_TILE", gpu && (!listing.specialised() || operand.rows() % side != 0));
     listing.constant("SHORT_RUN", may(short_run));
     listing.constant("SHORT_CHUNK", may(operand.across ? operand.rows() % chunk != 0
                                                        : short_run || operand.merged));

@@ -11,8 +11,7 @@
 
 namespace clops::detail {
 
-// A CPU's m is a multiple of 12. A GPU's sides are powers of two, and a portable tiling with more
-// than 64 sums to a work-item needs more local memory than any device reports.
+// A CPU's m is a multiple of 12. A GPU's sides are powers of two.
 inline constexpr Tiling tilings[] = {
     // unit, m, n, units_m, units_n, line, stages, teams
     {Unit::Core, 192, 128, 1, 1, 32},        {Unit::Core, 96, 256, 1, 1, 16},
@@ -31,8 +30,9 @@ inline constexpr Tiling tilings[] = {
     {Unit::Warpgroup, 128, 256, 2, 1, 8, 4}, {Unit::Warpgroup, 128, 128, 2, 1, 8, 3},
     {Unit::Warpgroup, 128, 128, 2, 1, 8, 5}, {Unit::Warpgroup, 256, 64, 2, 1, 4, 3},
     {Unit::Warpgroup, 128, 64, 2, 1, 8, 3},  {Unit::Warpgroup, 128, 32, 2, 1, 8, 3},
-    {Unit::Warpgroup, 64, 128, 1, 1, 8, 3},  {Unit::Warpgroup, 64, 64, 1, 1, 8, 3},
-    {Unit::Warpgroup, 64, 64, 1, 1, 8, 5},   {Unit::Warpgroup, 64, 32, 1, 1, 8, 4},
+    {Unit::Warpgroup, 64, 128, 1, 1, 8, 3},  {Unit::Warpgroup, 64, 128, 1, 1, 8, 6},
+    {Unit::Warpgroup, 64, 64, 1, 1, 8, 3},   {Unit::Warpgroup, 64, 64, 1, 1, 8, 5},
+    {Unit::Warpgroup, 64, 32, 1, 1, 8, 4},
 };
 
 /// The local memory of a compute unit, all of which a work-group may have.
