@@ -23,6 +23,9 @@ Kind<s8, L, PerChannel> scaled_along(int axis) {
 
 constexpr Margins all_round(s64 margin) { return {margin, margin, margin, margin}; }
 
+static_assert(Convolution{.padding{2}}.padding == all_round(2));
+static_assert(Convolution{.padding{1, 2}}.padding == Margins{1, 2, 1, 2});
+
 struct Layer {
   Indices image;  ///< {N, H, W, C}
   s64 outputs;
@@ -165,7 +168,7 @@ TEST_CASE("a window of one pixel, and one as large as the image", "[convolution]
 TEST_CASE("a window may be wider than an aligned image of few channels", "[convolution]") {
   for (Rig& rig : rigs(Neither, Aligned)) {
     check_layer(rig, halves, halves, {{2, 3, 1, 12}, 8, {3, 3}, {.padding = all_round(1)}});
-    check_layer(rig, shifted, scaled_along(0), {{2, 3, 2, 3}, 8, {3, 3}, {.padding{.right = 1}}});
+    check_layer(rig, shifted, scaled_along(0), {{2, 3, 2, 3}, 8, {3, 3}, {.padding{0, 0, 1, 0}}});
   }
 }
 
@@ -185,6 +188,11 @@ TEST_CASE("transposed convolutions", "[convolution][oclgrind]") {
     check_layer<f32>(rig, shifted, shifted,
                      spread(4, 4, {3, 3}, {.stride = {2, 2}, .dilation = {2, 2}, .groups = 4}));
   }
+}
+
+TEST_CASE("a depthwise transposed convolution has its scales along axis 0", "[convolution]") {
+  for (Rig& rig : rigs(Neither))
+    check_layer(rig, shifted, scaled_along(0), {{1, 5, 6, 4}, 4, {2, 2}, {.groups = 4}, true});
 }
 
 TEST_CASE("convolutions with known results", "[convolution]") {
@@ -361,7 +369,7 @@ TEST_CASE("convolutions that make no sense", "[convolution][sanitize]") {
   expect_refusal(rig, convolve(x, of({4, 3, 3, 5})), {"convolve", "weights", "4x3x3x5", "1x8x9x6"});
   expect_refusal(rig, convolve(x, w, {.groups = 2}), {"groups", "4x3x3x6", "1x8x9x6"});
   expect_refusal(rig, convolve(x, of({4, 3, 3, 2}), {.groups = 3}), {"groups", "4x3x3x2"});
-  expect_refusal(rig, convolve(x, of({4, 9, 3, 6})), {"window", "3x9", "9x8"});
+  expect_refusal(rig, convolve(x, of({4, 9, 3, 6})), {"weights", "4x9x3x6", "1x8x9x6", "3x9"});
   expect_refusal(rig, convolve(x, w, {.dilation = {5, 1}}), {"window", "11x3", "9x8"});
   expect_refusal(rig, convolve(x, of({4, 0, 3, 6})), {"window", "3x0"});
   expect_refusal(rig, convolve(x, w, bias({5})), {"bias", "5", "4x3x3x6"});

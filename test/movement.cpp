@@ -286,6 +286,9 @@ TEST_CASE("moves that make no sense", "[movement][sanitize]") {
   const Rig rig;
   const Tensor<u8> x(rig.context, {2, 3});
   const Tensor<u8, NHWC> image(rig.context, {1, 5, 6, 1});
+  CHECK(reshape(x, {-1, 2}).shape() == Shape{3, 2});
+  refused(rig, reshape(x, {4, -1}), "reshape: 4x-1 has not as many elements as 2x3");
+  refused(rig, reshape(x, {-1, -1}), "has not as many elements");
   refused(rig, reshape(x, {4, 2}), "reshape: 4x2 has not as many elements as 2x3");
   refused(rig, reshape<NHWC>(x, {6}), "an image has 4 axes");
   refused(rig, permute(x, {0, 0}), "permute: the order must name each axis of 2x3 once");

@@ -87,10 +87,19 @@ TEST_CASE("temporaries that share memory keep their values", "[network][oclgrind
   CHECK(stepped(fused).download() == stepped(chain(stepped)).download());
 }
 
+TEST_CASE("a network can be validated with no device", "[network][sanitize]") {
+  const TensorInfo<f16, NHWC> x({1, 8, 8, 16});
+  const auto weights = freeze(TensorInfo<f16, NHWC>({16, 3, 3, 16}));
+  CHECK(validate(x, convolve(x, weights, {.padding = 1})).ok());
+  CHECK_FALSE(validate(x, convolve(x, weights)).ok());
+}
+
 TEST_CASE("a profile has a row for each kernel", "[network][sanitize]") {
   const Identity layer;
-  const Profile times(prepare(layer.out, relu(layer(relu(layer(layer.x))))));
+  const Profile times(
+      prepare(layer.out, relu(layer(max_pool(layer.x, {.window{3, 3}, .padding = 1})))));
   REQUIRE(times.kernels.size() == 2);
+  CHECK(times.kernels[0].name == "pool 1x8x8x16");
   CHECK(times.kernels[1].name == "convolve 1x8x8x16");
   CHECK(times.kernels[1].start_us >= times.kernels[0].start_us);
   CHECK_THAT(times.table(), CLOPS_CONTAINS("100.0  total\n"));

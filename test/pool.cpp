@@ -181,7 +181,7 @@ void check_unpool(Rig& rig, const Kind<T, L, Q>& kind, const Pooling& pooling) {
 
 TEST_CASE("unpooling puts the maxima back", "[pool]") {
   Rig rig{.placement = Dense};
-  check_unpool(rig, quantized, {.window{2, 2}, .stride{2, 2}, .padding{.left = 2}});
+  check_unpool(rig, quantized, {.window{2, 2}, .stride{2, 2}, .padding{2, 0, 0, 0}});
   if (full_run()) check_unpool(rig, floats, square_window(3, 2));
 }
 
@@ -205,8 +205,9 @@ TEST_CASE("pooling that makes no sense", "[pool][sanitize]") {
   refused(rig, l2_pool(x, {.window{2, 2}, .stride{0, 1}}), "l2_pool: the stride is 0x1");
   refused(rig, average_pool(x, {.window{3, 3}, .dilation{1, 2}}),
           "average_pool: the window spans 3x5 but the padded image is only 6x4");
-  refused(rig, max_pool(x, {.window{2, 2}, .padding{.top = -1}}), "the margins are 0, -1, 0 and 0");
-  refused(rig, max_pool(flat, {.window{1, 1}, .padding{.top = 1}}), "1x0x6x2 has no pixels");
+  refused(rig, max_pool(x, {.window{2, 2}, .padding{0, -1, 0, 0}}),
+          "the margins are 0, -1, 0 and 0");
+  refused(rig, max_pool(flat, {.window{1, 1}, .padding{0, 1, 0, 0}}), "1x0x6x2 has no pixels");
   refused(rig, max_unpool(x, flat, {9, 9}), "the indices are 1x0x6x2 but the input is 1x4x6x2");
   refused(rig, max_unpool(x, x, {-1, 9}), "max_unpool: the size -1x9");
   refused(rig, local_response_norm(x, {}), "local_response_norm: the size is 0");

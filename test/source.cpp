@@ -124,7 +124,7 @@ std::vector<Plan> sample_plans(const Context& context) {
           prepare(blurred, erode(plane, {17, 1})),
           prepare(turned, softmax(frame, 2)),
           prepare(order, arg_max(plane, {0, 1, 3})),
-          prepare(blurred, max_pool(plane, {.window{3, 1}, .padding{.left = 2}})),
+          prepare(blurred, max_pool(plane, {.window{3, 1}, .padding{1, 0}})),
           prepare(turned, warp, Extents::Arguments)};
 }
 

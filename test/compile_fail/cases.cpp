@@ -133,6 +133,8 @@ void attempt(const Context& context, Size size) {
   use(matmul(cast<s16>(matrix), cast<s16>(matrix)));
 #elif CASE == __LINE__  // a convolution needs its input and its weights in NHWC or NCHW
   use(convolve(floats, matrix));
+#elif CASE == __LINE__  // an axis is an integer
+  use(layer_norm(matrix, 1e-6));
 #elif CASE == __LINE__  // indices must be integers
   use(gather(matrix, 0, floats));
 #elif CASE == __LINE__  // the parts must have one type

@@ -11,7 +11,7 @@ namespace clops {
 
 struct Convolution {
   Size stride{1, 1}, dilation{1, 1};
-  Margins padding{};
+  Padding padding{};
   s64 groups = 1;  ///< each has its own share of the input's channels, and of the output's
 };
 
@@ -39,13 +39,13 @@ inline NodePtr split_filters(const NodePtr& weights, s64 groups) {
 }
 
 /// For recipes. `inputs` is the channels that the weights take.
-inline void check_groups(const Shape& x, s64 channels, const Shape& weights, s64 inputs,
-                         s64 groups) {
+inline void check_groups(const Shape& x, s64 channels, const Shape& weights, const char* order,
+                         s64 inputs, s64 groups) {
   if (groups < 1 || weights[0] % groups != 0)
     fail("% groups do not divide axis 0 of the weights %", {groups, weights});
   if (inputs != channels) {
-    fail("the input % has % channels, but the weights % take %%",
-         {x, channels, weights, inputs, groups > 1 ? text(" in % groups", {groups}) : ""});
+    fail("the input % has % channels, but the weights % take %: they are %, and groups is %",
+         {x, channels, weights, inputs, order, groups});
   }
 }
 
@@ -138,6 +138,8 @@ auto convolved(const X& x, const W& weights, const Convolution& how, const Bias&
     const NodePtr filters = laid_out<NHWC, typename W::layout_type>(given);
     const Shape& shape = filters->shape;
     check_groups(input->shape, input->shape.padded()[L::axes.c], given->shape,
+                 std::is_same_v<typename W::layout_type, NHWC> ? "NHWC, {O, KH, KW, C / groups}"
+                                                               : "NCHW, {O, C / groups, KH, KW}",
                  capped_product(shape[3], std::max<s64>(how.groups, 0)), how.groups);
     const Sliding sliding{{shape[2], shape[1]}, how.stride, how.dilation, how.padding};
     const Size positions =
@@ -162,8 +164,10 @@ auto scattered(const X& x, const W& weights, const Convolution& how, Size extra,
   const auto build = [=](const Factors& factors, const NodePtr& input, const NodePtr& given) {
     const NodePtr filters = laid_out<NHWC, WL>(given);
     const Shape& shape = filters->shape;
-    check_groups(input->shape, input->shape.padded()[L::axes.c], given->shape, shape[0],
-                 how.groups);
+    check_groups(input->shape, input->shape.padded()[L::axes.c], given->shape,
+                 std::is_same_v<WL, NHWC> ? "NHWC, {C, KH, KW, O / groups}"
+                                          : "NCHW, {C, O / groups, KH, KW}",
+                 shape[0], how.groups);
     const Sliding sliding{{shape[2], shape[1]}, how.stride, how.dilation, how.padding};
     const Size positions = fitted(*input, *given, [&] {
       return scattered_size(sliding, size_of(input->shape, L::axes), extra);
@@ -171,7 +175,7 @@ auto scattered(const X& x, const W& weights, const Convolution& how, Size extra,
     factors.check_depth(shape[0] / how.groups * shape[1] * shape[2]);
     const NodePtr grouped = split_filters(filters, how.groups);
     const NodePtr sums =
-        composite(input->name, make_ref<Scattering>(factors, Windows{sliding, positions}, 1),
+        composite("convolve", make_ref<Scattering>(factors, Windows{sliding, positions}, 1),
                   {split_channels(laid_out<NHWC, L>(input), how.groups),
                    permuted(grouped, {0, 1, 5, 3, 4, 2}, grouped->shape.rank())});
     return laid_out<L, NHWC>(joined_channels(sums));

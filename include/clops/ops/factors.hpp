@@ -92,6 +92,15 @@ class Multiplying {
       return result.padded()[std::is_same_v<L, NCHW> ? NCHW::axes.c : max_rank - 1];
     }
 
+    /// A depthwise transposed convolution has an output for each index of axis 0.
+    [[nodiscard]] bool counts_outputs(int axis) const {
+      if (channel_axis < -weights.rank()) return false;
+      const int padded = weights.padded_axis(axis);
+      return padded == weights.padded_axis(channel_axis) ||
+             (padded == weights.padded_axis(0) && ImageLayout<L> && weights[channel_axis] == 1 &&
+              weights[0] == channels());
+    }
+
     static NodePtr lined(NodePtr vector) { return laid_out<L, Channels>(std::move(vector)); }
 
     /// Adds a bias, if it is of this kind: integers, or reals.
@@ -102,7 +111,7 @@ class Multiplying {
                     "clops: a bias is real for a real result, or s32 for 8-bit operands");
       if constexpr (is_real == Floating<Kind>) {
         if (bias.shape() != Shape{channels()})
-          fail("the bias is % but the weights % give % outputs",
+          fail("the bias is % but the weights % give % outputs; it must be a vector of so many",
                {bias.shape(), weights, channels()});
         total = Expr<T, L>((total + Expr<Kind>(lined(cast<Kind>(bias).node()))).node());
       }
@@ -112,10 +121,11 @@ class Multiplying {
       if constexpr (!integers || !Quantized<AQ>) {
         return total;
       } else if constexpr (std::is_same_v<BQ, PerChannel>) {
-        if (channel_axis >= weights.rank() || channel_axis < -weights.rank() ||
-            weights.padded_axis(bq.axis) != weights.padded_axis(channel_axis)) {
-          fail("the scales are along axis % of the weights %, which does not count outputs",
-               {bq.axis, weights});
+        if (!counts_outputs(bq.axis)) {
+          fail(
+              "the scales are along axis % of the weights %, which does not count outputs; axis % "
+              "does",
+              {bq.axis, weights, channel_axis < 0 ? channel_axis + weights.rank() : channel_axis});
         }
         std::vector<float> scales;
         for (std::size_t i = 0; std::cmp_less(i, channels()); ++i)

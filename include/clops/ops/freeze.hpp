@@ -59,9 +59,11 @@ CLOPS_COLD inline NodePtr made_from(Planner& planner, const Node& source, const 
 template <class T, class L, class Q>
 [[nodiscard]] Expr<T, L, Q> freeze(const Expr<T, L, Q>& x) {
   using namespace detail;
+  if (!x.node()->error.empty() || x.node()->context == nullptr) return x;
+  if (x.node()->rim)
+    return Expr<T, L, Q>(failure("freeze", "its input has an Undefined border; use another"),
+                         x.quantization());
   const View view = View::dense(x.shape());
-  if (x.node()->context == nullptr) fail("freeze: the expression has no tensor in it");
-  if (x.node()->rim) fail("freeze: its input has an Undefined border; use another");
   return Expr<T, L, Q>(frozen_copy(engine_of(*x.node()), converted<T, T>(x.node()), view),
                        x.quantization());
 }

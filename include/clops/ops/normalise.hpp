@@ -71,7 +71,8 @@ class Normalisation : public Driving {
 template <Literal Form>
 NodePtr normalised(const NodePtr& x, AxisSet axes, f32 epsilon) {
   if (!(epsilon >= 0)) fail("epsilon is %, but it cannot be under 0", {epsilon});
-  return composite(x->name, make_ref<Normalisation<Form>>(axes, epsilon), {x});
+  return composite(Form.view().ends_with("SOFTMAX") ? "softmax" : "normalise",
+                   make_ref<Normalisation<Form>>(axes, epsilon), {x});
 }
 
 /// The real expression that a recipe makes of the values of `x`.

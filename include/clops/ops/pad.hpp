@@ -32,7 +32,7 @@ inline Size with_margins(Size size, const Margins& margins, s64 sign) {
          {left, top, right, bottom});
   const Size result{size.width + sign * (left + right), size.height + sign * (top + bottom)};
   if (result.width < 0 || result.height < 0)
-    fail("the margins are larger than %x%", {size.width, size.height});
+    fail("together, the margins are larger than %x%", {size.width, size.height});
   return result;
 }
 

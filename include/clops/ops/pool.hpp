@@ -12,7 +12,7 @@ namespace clops {
 /// The windows of a pooling operator. The defaults and the size of the result are ONNX's.
 struct Pooling {
   Size window, stride{1, 1}, dilation{1, 1};
-  Margins padding{};
+  Padding padding{};
   bool ceil = false;  ///< a last window may overhang, if it starts before the far padding
 };
 

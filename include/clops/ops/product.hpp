@@ -27,8 +27,9 @@ inline NodePtr matrix_product(const Factors& factors, const NodePtr& a, const No
   const NodePtr rows = a_vector ? reshaped(a, {1, a->shape[0]}) : transpose_a ? swapped(a) : a;
   const NodePtr columns = b_vector ? reshaped(b, {1, b->shape[0]}) : transpose_b ? b : swapped(b);
   if (rows->shape[-1] != columns->shape[-1]) {
-    fail("a is % with rows of %, but b is % with columns of %",
-         {a->shape, rows->shape[-1], b->shape, columns->shape[-1]});
+    fail("a is % with rows of %, but b is % with columns of %%",
+         {a->shape, rows->shape[-1], b->shape, columns->shape[-1],
+          transpose_a || transpose_b ? ", once transposed as asked" : ""});
   }
   for (int axis = 0; axis < max_rank - 2; ++axis) {
     const auto [least, most] =

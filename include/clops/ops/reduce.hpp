@@ -22,6 +22,10 @@ struct Last {};
 class Axes {
  public:
   Axes(int axis) : Axes({axis}) {}
+  template <std::floating_point Real>
+  Axes(Real /*epsilon*/) : count_(0) {
+    static_assert(sizeof(Real) == 0, "clops: an axis is an integer; give the axes before epsilon");
+  }
   Axes(std::initializer_list<int> axes) : Axes(std::span(axes.begin(), axes.size())) {}
   Axes(std::span<const int> axes) : count_(std::min(axes.size(), list_.size())) {
     std::copy_n(axes.begin(), count_, list_.begin());

@@ -151,8 +151,8 @@ class Reduction : public Driving {
         as_elementwise(planner, *reshaped(x, Shape::from_padded(extents, max_rank)));
     const bool gpu = planner.target.gpu;
     if (!wide || Course(Fusion(*wide, {}), outer, false, gpu).interleaving_axis() >= 0) return {};
-    const NodePtr runs = composite(x->name, make_ref<Reduction>(driver_, outer), {wide});
-    return composite(x->name, make_ref<Reduction>(driver_, 1U << axis), {runs});
+    const NodePtr runs = composite("reduce", make_ref<Reduction>(driver_, outer), {wide});
+    return composite("reduce", make_ref<Reduction>(driver_, 1U << axis), {runs});
   }
 
   const Stage& driver_;
@@ -163,7 +163,7 @@ class Reduction : public Driving {
 template <Literal Fold, class T>
 NodePtr reduced(const NodePtr& x, AxisSet axes) {
   if (!x->error.empty() || count_along(x->shape, axes) > 0)
-    return composite(x->name, make_ref<Reduction>(stage_of<Reduce<Fold, T>>, axes), {x});
+    return composite("reduce", make_ref<Reduction>(stage_of<Reduce<Fold, T>>, axes), {x});
   if (Fold.view() != "SUM" && Fold.view() != "PRODUCT")
     fail("% has no elements along the axes", {x->shape});
   return spread(scalar(static_cast<T>(Fold.view() == "PRODUCT")), without(x->shape, axes));

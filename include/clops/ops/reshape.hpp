@@ -66,13 +66,18 @@ inline NodePtr shuffled(const NodePtr& x, const Shape& split, std::initializer_l
 
 }  // namespace detail
 
-/// The same elements, in storage order, in another shape.
+/// The same elements, in storage order, in another shape. One extent may be -1, for what is left.
 template <Layout To = Plain, class T, class L, class Q>
 [[nodiscard]] Expr<T, To, Q> reshape(const Expr<T, L, Q>& x, const Shape& shape) {
   return detail::rearranged<To>("reshape", x, [=](const detail::NodePtr& input) {
-    if (!detail::shape_fault(shape).empty() || shape.count() != input->shape.count())
+    Shape whole = shape;
+    if (const s64* open = std::find(shape.begin(), shape.end(), -1); open != shape.end()) {
+      s64& extent = whole[static_cast<int>(open - shape.begin())] = 1;
+      extent = whole.count() > 0 ? input->shape.count() / whole.count() : -1;
+    }
+    if (!detail::shape_fault(whole).empty() || whole.count() != input->shape.count())
       detail::fail("% has not as many elements as %", {shape, input->shape});
-    return detail::reshaped(input, shape);
+    return detail::reshaped(input, whole);
   });
 }
 

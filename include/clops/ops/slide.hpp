@@ -281,7 +281,8 @@ NodePtr slid(const NodePtr& x, const SlidingFold& fold, const NodePtr& weights =
   const Stage& stage =
       x->type == dtype<T> ? stage_of<Slide<T, F>> : stage_of<Slide<Computed<T>, F>>;
   const DType made = dtype<typename Slide<T, F>::Made>;
-  return composite(x->name, make_ref<Operation>(stage, made, fold, arguments...), {x, weights});
+  return composite(weights ? "depthwise" : "pool",
+                   make_ref<Operation>(stage, made, fold, arguments...), {x, weights});
 }
 
 }  // namespace detail

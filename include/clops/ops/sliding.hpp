@@ -5,7 +5,18 @@
 
 #include "pad.hpp"
 
-namespace clops::detail {
+namespace clops {
+
+/// The padding of a convolution or a pooling: on all sides, across and down, or on each side.
+struct Padding : Margins {
+  constexpr Padding(s64 all = 0) : Padding(all, all) {}
+  constexpr Padding(s64 across, s64 down) : Padding(across, down, across, down) {}
+  constexpr Padding(s64 before_x, s64 before_y, s64 after_x, s64 after_y)
+      : Margins{before_x, before_y, after_x, after_y} {}
+  constexpr Padding(const Margins& margins) : Margins(margins) {}
+};
+
+namespace detail {
 
 /// A window that slides over images with padding round them.
 struct Sliding {
@@ -52,4 +63,5 @@ struct Sliding {
   }
 };
 
-}  // namespace clops::detail
+}  // namespace detail
+}  // namespace clops

@@ -74,8 +74,8 @@ class Rebinder {
     for (std::size_t i = 0; i < used_.size(); ++i) {
       if (used_[i] > 0) continue;
       fail(
-          "plan: binding % replaces a tensor that is not in the plan, or that an earlier binding "
-          "replaces",
+          "plan: binding % replaces a tensor that is not in the plan, or is frozen there, or that "
+          "an earlier binding replaces",
           {i});
     }
   }
