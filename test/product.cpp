@@ -313,7 +313,7 @@ TEST_CASE("a frozen tensor keeps the values that it had", "[product][sanitize]")
   expect_result(rig, frozen, exactly(b.steps));
   expect_result(rig, matmul(a.tensor, frozen), product_of(a, b));
   CHECK(freeze(rig.output(floats, {0, 3})).shape() == Shape{0, 3});
-  CHECK_THROWS_AS(freeze(b.tensor.info()), Error);
+  CHECK_THROWS_WITH(b.tensor.assign(freeze(b.tensor.info())), CLOPS_CONTAINS("has no elements"));
 }
 
 TEST_CASE("a product's scratch memory is bounded", "[product]") {

@@ -61,21 +61,25 @@ inline double cycles_of(const Problem& problem, const Tiling& tiling, const Targ
   }
 
   static constexpr double per_product[] = {0, 0.03, 0.0033, 0.0003};  // by Unit, for a chunk
-  static constexpr double per_read[] = {0, 0.005, 0.089, 0.13};
+  static constexpr double per_read[] = {0, 0.02, 0.089, 0.13};
   const auto unit = static_cast<std::size_t>(tiling.unit);
+  const bool items = tiling.unit == Unit::Item;
   const int sums = tiling.m * tiling.n;
   const int reads = tiling.m * tiling.units_n + tiling.n * tiling.units_m;
-  const double step = tiling.line * (sums * per_product[unit] + reads * per_read[unit] +
-                                     0.16 * (tiling.m + tiling.n));
-  const double busy = real(tiles) * tiling.teams * (steps * step + 0.065 * sums);
+  const bool starves = tiling.unit == Unit::Warpgroup && tiling.line < 8 && !problem.gathers;
+  const double step =
+      (starves ? 1.3 : 1) * tiling.line *
+      (sums * per_product[unit] + reads * per_read[unit] + 0.16 * (tiling.m + tiling.n));
 
-  // The work-groups that fit a compute unit wait together.
-  const int registers =
-      std::min(255, 48 + sums / tiling.team() * (tiling.unit == Unit::Item ? 2 : 1));
+  // The work-groups that fit a compute unit wait together, and hide each other's epilogues.
+  const int registers = std::min(255, 48 + sums / tiling.team() * (items ? 2 : 1));
   const s64 by_memory = local_bytes_of(target) / (tiling.teams * tiling.team_bytes(problem) + 1024);
   const s64 together =
       std::clamp<s64>(65536 / (registers * tiling.group()), 1, std::max<s64>(by_memory, 1));
-  const double latency = 420.0 / tiling.ahead() + 26 * step / std::min(tiling.team(), 128);
+  const double per_sum = together > 2 ? 0.065 : items && together == 1 ? 0.4 : 0.085;
+  const double busy = real(tiles) * tiling.teams * (steps * step + per_sum * sums);
+  const double latency =
+      420.0 / tiling.ahead() + 26 * step / std::min(tiling.team(), items ? 256 : 128);
   const double idle =
       real(ceil_div(tiles, together)) * (980 + steps * latency + 12.0 * sums / tiling.group());
   return busy + idle + (parts > 0 ? 8400 + 0.0014 * parts : 0);
