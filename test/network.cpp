@@ -73,7 +73,7 @@ TEST_CASE("temporaries that share memory keep their values", "[network][oclgrind
   Rig rig;
   const auto [x, values] = rig.input(pixels, {1, 9, 21, 3});
   const auto stepped = [&](const auto& step) {
-    const Tensor<u8, NHWC> result(rig.context, step.shape());
+    Tensor<u8, NHWC> result(rig.context, step.shape());
     result.assign(step);
     return result;
   };

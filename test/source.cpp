@@ -131,7 +131,7 @@ std::vector<Plan> sample_plans(const Context& context) {
 /// The source of a product of halves on a device with tensor cores, which only NVIDIA can build.
 std::string tensor_core_source(const Context& context) {
   const Tensor<f16> a(context, {64, 64});
-  const detail::Job job = Assignment(Tensor<f16>(context, a.shape()), matmul(a, a));
+  const detail::Job& job = Assignment(Tensor<f16>(context, a.shape()), matmul(a, a));
   detail::Target target = detail::engine_of(*job.out).queue.target;
   target.gpu = true;
   target.nvidia_arch = 90;

@@ -14,7 +14,7 @@ namespace {
 template <class T, class L>
 void check_tilings(const Rig& rig, const Expr<T, L>& x, const Ranges& reals) {
   const auto out = rig.output(Kind<T, L>{}, reals.shape);
-  const detail::Job job = Assignment(out, x);
+  const detail::Job& job = Assignment(out, x);
   detail::Interview interview;
   const auto& target = detail::engine_of(*job.out).queue.target;
   static_cast<void>(detail::Planner::plan({&job, 1}, target, Extents::Constant, &interview));
@@ -26,7 +26,7 @@ void check_tilings(const Rig& rig, const Expr<T, L>& x, const Ranges& reals) {
     INFO(ways[i]);
     interview.ways[problem] = ways[i];
     const auto fresh = rig.output(Kind<T, L>{}, reals.shape);
-    const detail::Job again = Assignment(fresh, x);
+    const detail::Job& again = Assignment(fresh, x);
     Plan({&again, 1}, Extents::Constant, &interview).run();
     expect_values(fresh, reals);
   }
@@ -108,7 +108,7 @@ TEST_CASE("a tuning is measured, saved and followed", "[tuning][sanitize]") {
   CHECK(Tuning::load(file.path) == tuning);
 
   detail::Interview interview;
-  const detail::Job job = Assignment(a.tensor, x);
+  const detail::Job& job = Assignment(a.tensor, x);
   static_cast<void>(Plan({&job, 1}, Extents::Constant, &interview));
   const auto [problem, ways] = *interview.asked.begin();
   const auto source_under = [&, key = problem](const std::string& device, const std::string& way) {
