@@ -130,27 +130,53 @@ constexpr auto require_layer() {
                 "clops: a convolution needs its input and its weights in NHWC or NCHW");
 }
 
+/// For recipes: an input in the layout L, and weights in WL.
+template <class L, class WL>
+NodePtr convolution_sums(const Factors& factors, const NodePtr& input, const NodePtr& given,
+                         const Convolution& how) {
+  const NodePtr filters = laid_out<NHWC, WL>(given);
+  const Shape& shape = filters->shape;
+  check_groups(input->shape, input->shape.padded()[L::axes.c], given->shape,
+               capped_product(shape[3], std::max<s64>(how.groups, 0)), how.groups);
+  const Sliding sliding{{shape[2], shape[1]}, how.stride, how.dilation, how.padding};
+  const Size positions =
+      fitted(*input, *given, [&] { return sliding.positions(size_of(input->shape, L::axes)); });
+  factors.check_depth(around(shape, 2)[2]);
+  if (shape[3] == 1 && how.groups > 1)
+    return depthwise(input, factors.a_zero, filters, factors.b_zero, L::axes, sliding);
+  const NodePtr sums = contracted(factors, split_channels(laid_out<NHWC, L>(input), how.groups),
+                                  split_filters(filters, how.groups), Windows{sliding, positions});
+  return laid_out<L, NHWC>(joined_channels(sums));
+}
+
 template <class X, class W, class... Bias>
 auto convolved(const X& x, const W& weights, const Convolution& how, const Bias&... bias) {
   require_layer<X, W>();
   using L = typename X::layout_type;
   const auto build = [=](const Factors& factors, const NodePtr& input, const NodePtr& given) {
-    const NodePtr filters = laid_out<NHWC, typename W::layout_type>(given);
-    const Shape& shape = filters->shape;
-    check_groups(input->shape, input->shape.padded()[L::axes.c], given->shape,
-                 capped_product(shape[3], std::max<s64>(how.groups, 0)), how.groups);
-    const Sliding sliding{{shape[2], shape[1]}, how.stride, how.dilation, how.padding};
-    const Size positions =
-        fitted(*input, *given, [&] { return sliding.positions(size_of(input->shape, L::axes)); });
-    factors.check_depth(around(shape, 2)[2]);
-    if (shape[3] == 1 && how.groups > 1)
-      return depthwise(input, factors.a_zero, filters, factors.b_zero, L::axes, sliding);
-    const NodePtr sums =
-        contracted(factors, split_channels(laid_out<NHWC, L>(input), how.groups),
-                   split_filters(filters, how.groups), Windows{sliding, positions});
-    return laid_out<L, NHWC>(joined_channels(sums));
+    return convolution_sums<L, typename W::layout_type>(factors, input, given, how);
   };
   return multiplied<L>("convolve", x, weights, 0, build, bias...);
+}
+
+/// The same for a transposed convolution.
+template <class L, class WL>
+NodePtr scattered_sums(const Factors& factors, const NodePtr& input, const NodePtr& given,
+                       const Convolution& how, Size extra) {
+  const NodePtr filters = laid_out<NHWC, WL>(given);
+  const Shape& shape = filters->shape;
+  check_groups(input->shape, input->shape.padded()[L::axes.c], given->shape, shape[0], how.groups);
+  const Sliding sliding{{shape[2], shape[1]}, how.stride, how.dilation, how.padding};
+  const Size positions = fitted(*input, *given, [&] {
+    return scattered_size(sliding, size_of(input->shape, L::axes), extra);
+  });
+  factors.check_depth(shape[0] / how.groups * shape[1] * shape[2]);
+  const NodePtr grouped = split_filters(filters, how.groups);
+  const NodePtr sums =
+      composite(input->name, make_ref<Scattering>(factors, Windows{sliding, positions}, 1),
+                {split_channels(laid_out<NHWC, L>(input), how.groups),
+                 permuted(grouped, {0, 1, 5, 3, 4, 2}, grouped->shape.rank())});
+  return laid_out<L, NHWC>(joined_channels(sums));
 }
 
 template <class X, class W, class... Bias>
@@ -160,21 +186,7 @@ auto scattered(const X& x, const W& weights, const Convolution& how, Size extra,
   using L = typename X::layout_type;
   using WL = typename W::layout_type;
   const auto build = [=](const Factors& factors, const NodePtr& input, const NodePtr& given) {
-    const NodePtr filters = laid_out<NHWC, WL>(given);
-    const Shape& shape = filters->shape;
-    check_groups(input->shape, input->shape.padded()[L::axes.c], given->shape, shape[0],
-                 how.groups);
-    const Sliding sliding{{shape[2], shape[1]}, how.stride, how.dilation, how.padding};
-    const Size positions = fitted(*input, *given, [&] {
-      return scattered_size(sliding, size_of(input->shape, L::axes), extra);
-    });
-    factors.check_depth(shape[0] / how.groups * shape[1] * shape[2]);
-    const NodePtr grouped = split_filters(filters, how.groups);
-    const NodePtr sums =
-        composite(input->name, make_ref<Scattering>(factors, Windows{sliding, positions}, 1),
-                  {split_channels(laid_out<NHWC, L>(input), how.groups),
-                   permuted(grouped, {0, 1, 5, 3, 4, 2}, grouped->shape.rank())});
-    return laid_out<L, NHWC>(joined_channels(sums));
+    return scattered_sums<L, WL>(factors, input, given, how, extra);
   };
   return multiplied<L>("convolve_transposed", x, weights, WL::axes.c - max_rank, build, bias...);
 }
