@@ -20,6 +20,15 @@ endforeach
 clops_dep = declare_dependency(include_directories: 'include', dependencies: opencl)
 meson.override_dependency('clops', clops_dep)
 
+# clops/interop/onnx.hpp also needs protobuf and ONNX's schema, which has no pkg-config file.
+protobuf = dependency('protobuf', required: get_option('onnx'), include_type: 'system')
+onnx_proto = cpp.find_library('onnx_proto', required: get_option('onnx'))
+clops_onnx_dep = dependency('', required: false)
+if protobuf.found() and onnx_proto.found()
+  clops_onnx_dep = declare_dependency(dependencies: [clops_dep, onnx_proto, protobuf])
+  meson.override_dependency('clops-onnx', clops_onnx_dep)
+endif
+
 if meson.is_subproject()
   subdir_done()
 endif
@@ -32,6 +41,7 @@ endif
 if get_option('tests')
   subdir('test')
   subdir('test/checks')
+  subdir('test/onnx')
 endif
 if get_option('bench')
   subdir('test/bench')

@@ -95,14 +95,15 @@ std::string fault_of(const Context& context, const fs::path& folder, bool consta
 int run(int argc, char** argv) {
   CLI::App app("Runs ONNX's node cases. None may be wrong, and 95% must not be refused.");
   std::string folder, device, filter;
-  std::pair<std::size_t, std::size_t> shard{1, 1};
+  std::size_t shard = 1, shards = 1;
   bool constants = false, as_gpu = false;
   app.add_option("--cases", folder, "The folder of cases; without it, the test is skipped")
       ->envname("CLOPS_ONNX_CASES");
   app.add_option("--device", device, "cpu, gpu or a part of a name")->envname("CLOPS_TEST_DEVICE");
   app.add_option("--filter", filter, "Only the cases with this in their names");
-  app.add_option("--shard", shard, "I N: only the I-th of N parts, from 1")
+  app.add_option("--shards", shards, "Cut the cases into so many parts")
       ->check(CLI::PositiveNumber);
+  app.add_option("--shard", shard, "Run only this part, from 1")->check(CLI::PositiveNumber);
   app.add_flag("--constants", constants, "Make the inputs initializers, which are folded");
   app.add_flag("--as-gpu", as_gpu, "Use the kernels that a GPU gets");
   CLI11_PARSE(app, argc, argv);
@@ -121,8 +122,8 @@ int run(int argc, char** argv) {
   const Context context(device, as_gpu ? std::optional(DeviceClass::Gpu) : std::nullopt);
   int passed = 0, refused = 0, wrong = 0;
   // Neighbours share kernels, so a shard is a run of them.
-  const std::size_t end = std::min(shard.first, shard.second) * cases.size() / shard.second;
-  for (std::size_t i = (shard.first - 1) * cases.size() / shard.second; i < end; ++i) {
+  const std::size_t end = std::min(shard, shards) * cases.size() / shards;
+  for (std::size_t i = (shard - 1) * cases.size() / shards; i < end; ++i) {
     const std::string name = cases[i].filename().string();
     try {
       const std::string fault = fault_of(context, cases[i], constants);

@@ -1,6 +1,11 @@
 // Reads an ONNX file, and trusts nothing in it. This is the only part that knows protobuf.
 #pragma once
 
+// As ONNX is built by default.
+#ifndef ONNX_NAMESPACE
+#define ONNX_NAMESPACE onnx
+#define ONNX_ML 1
+#endif
 #include <onnx/onnx_pb.h>
 
 #include <bit>
