@@ -30,13 +30,39 @@ Array array_at(const fs::path& path) {
   return detail::importer::array_from(tensor, path.parent_path());
 }
 
-/// The case's model, with the inputs of a data set as its initializers.
-OnnxModel with_constants(const fs::path& data) {
+/// Other ways to put a case, which reach other parts of the importer.
+struct Variant {
+  std::size_t first_constant = ~std::size_t{0};  // the inputs from this one on are initializers
+  bool interleaved = false;                      // a first input of four axes arrives as NHWC
+};
+
+void add_transpose(onnx::GraphProto& graph, const std::string& from, const std::string& to,
+                   std::initializer_list<int> order) {
+  auto& node = *graph.add_node();
+  node.set_op_type("Transpose");
+  node.add_input(from);
+  node.add_output(to);
+  auto& perm = *node.add_attribute();
+  perm.set_name("perm");
+  perm.set_type(onnx::AttributeProto::INTS);
+  for (const int axis : order) perm.add_ints(axis);
+}
+
+OnnxModel model_for(const fs::path& data, const Variant& variant) {
   auto model = parsed<onnx::ModelProto>(data.parent_path() / "model.onnx");
-  for (std::size_t i = 0; const auto& input : model.graph().input()) {
-    auto& tensor = *model.mutable_graph()->add_initializer();
-    tensor = parsed<onnx::TensorProto>(numbered(data, "input", i++));
-    tensor.set_name(input.name());
+  onnx::GraphProto& graph = *model.mutable_graph();
+  for (std::size_t i = 0; auto& input : *graph.mutable_input()) {
+    if (i == 0 && variant.interleaved && input.type().tensor_type().shape().dim_size() == 4 &&
+        model.opset_import(0).version() >= detail::importer::first_opset) {
+      add_transpose(graph, "as given", "as NHWC", {0, 2, 3, 1});
+      add_transpose(graph, "as NHWC", input.name(), {0, 3, 1, 2});
+      input.set_name("as given");
+    }
+    if (i >= variant.first_constant) {
+      *graph.add_initializer() = parsed<onnx::TensorProto>(numbered(data, "input", i));
+      graph.mutable_initializer()->rbegin()->set_name(input.name());
+    }
+    ++i;
   }
   struct Temporary {
     fs::path path =
@@ -70,11 +96,10 @@ std::string difference(const AnyTensor& result, const Array& expected) {
 }
 
 /// What is wrong with a case's results, or nothing. It throws if the case is refused.
-std::string fault_of(const Context& context, const fs::path& folder, bool constants) {
+std::string fault_of(const Context& context, const fs::path& folder, const Variant& variant) {
   for (const fs::path& data : fs::directory_iterator(folder)) {
     if (!data.filename().string().starts_with("test_data_set_")) continue;
-    const OnnxModel model =
-        constants ? with_constants(data) : OnnxModel::load(folder / "model.onnx");
+    const OnnxModel model = model_for(data, variant);
     Network::Inputs inputs;
     for (const OnnxPort& port : model.inputs()) {
       const Array array = array_at(numbered(data, "input", inputs.size()));
@@ -96,7 +121,8 @@ int run(int argc, char** argv) {
   CLI::App app("Runs ONNX's node cases. None may be wrong, and 95% must not be refused.");
   std::string folder, device, filter;
   std::size_t shard = 1, shards = 1;
-  bool constants = false, as_gpu = false;
+  Variant variant;
+  bool as_gpu = false;
   app.add_option("--cases", folder, "The folder of cases; without it, the test is skipped")
       ->envname("CLOPS_ONNX_CASES");
   app.add_option("--device", device, "cpu, gpu or a part of a name")->envname("CLOPS_TEST_DEVICE");
@@ -104,7 +130,9 @@ int run(int argc, char** argv) {
   app.add_option("--shards", shards, "Cut the cases into so many parts")
       ->check(CLI::PositiveNumber);
   app.add_option("--shard", shard, "Run only this part, from 1")->check(CLI::PositiveNumber);
-  app.add_flag("--constants", constants, "Make the inputs initializers, which are folded");
+  app.add_option("--constants-from", variant.first_constant,
+                 "Make the inputs from this one on, from 0, initializers");
+  app.add_flag("--interleaved", variant.interleaved, "Give a first input of four axes as NHWC");
   app.add_flag("--as-gpu", as_gpu, "Use the kernels that a GPU gets");
   CLI11_PARSE(app, argc, argv);
   if (folder.empty()) {
@@ -126,7 +154,7 @@ int run(int argc, char** argv) {
   for (std::size_t i = (shard - 1) * cases.size() / shards; i < end; ++i) {
     const std::string name = cases[i].filename().string();
     try {
-      const std::string fault = fault_of(context, cases[i], constants);
+      const std::string fault = fault_of(context, cases[i], variant);
       ++(fault.empty() ? passed : wrong);
       if (!fault.empty()) std::cout << "WRONG " << name << ": " << fault << std::endl;
     } catch (const Error& error) {

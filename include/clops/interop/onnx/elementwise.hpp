@@ -29,6 +29,14 @@ Values variadic(const Call& call) {
   return {total};
 }
 
+/// An operator whose results may be far greater than its inputs.
+template <Values (*Build)(const Call&)>
+Values growing(const Call& call) {
+  Values results = Build(call);
+  results[0].huge = true;
+  return results;
+}
+
 inline Values mean(const Call& call) {
   const Value total = variadic<plus>(call)[0];
   return {total / like(total, static_cast<double>(call.inputs.count()))};
@@ -39,6 +47,7 @@ template <const Function& F>
 Values scaling(const Call& call) {
   Value result = applied(F, {call[0], call[1]});
   const Value& base = call[0];
+  result.huge = base.node.get() == call[1].node.get();
   if (is_real(base.type) && base.origin.step == 0 && call[1].host && call[1].count() == 1 &&
       result.shape() == base.shape()) {
     const f32 given = call[1].host->numbers<f32>()[0];
@@ -191,7 +200,7 @@ inline constexpr Operator operators[] = {
     {"Elu", activation<elu>, 1, "alpha"},
     {"Equal", binary<is_equal>, 2},
     {"Erf", unary<math<"erf">>, 1},
-    {"Exp", unary<math<"exp">>, 1},
+    {"Exp", growing<unary<math<"exp">>>, 1},
     {"Floor", unary<rounded_down>, 1},
     {"Gelu", activation<gelu>, 1, "approximate"},
     {"Greater", swapped<is_less>, 2},
@@ -213,7 +222,7 @@ inline constexpr Operator operators[] = {
     {"Neg", unary<negated>, 1},
     {"Not", logical_not, 1, "", Habit::Usual, 1},
     {"Or", binary<maximum>, 2, "", Habit::Usual, 7},
-    {"Pow", pow, 2},
+    {"Pow", growing<pow>, 2},
     {"PRelu", prelu, 2},
     {"Reciprocal", reciprocal, 1},
     {"Relu", unary<rectified>, 1},

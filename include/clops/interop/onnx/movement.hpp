@@ -203,7 +203,8 @@ inline Values gather(const Call& call) {
   const int axis = x.axis(call.integer("axis", 0));
   const Shape shape = sound(spliced(x.shape(), axis, 1, indices.shape()));
   const auto known = known_indices(indices, x.extent(axis));
-  if (!known || (known->count() != 1 && !x.folds()) || known->empty())
+  const bool folds = x.folds() && shape.count() > 0 && shape.count() <= most_folded;
+  if (!known || (known->count() != 1 && !folds))
     return {reshaped(picked(x, axis, indices, like(x, 0)), shape)};
   Values parts;
   for (const s64 index : *known) parts.push_back(sliced(x, axis, index, 1));

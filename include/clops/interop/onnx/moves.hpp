@@ -48,7 +48,10 @@ inline Value reshaped(const Value& x, const Shape& shape) {
   if (x.folds()) return Value(Array{x.type, shape, x.host->bytes});
   if (const auto moves = renumbering(x.shape(), shape))
     return {x.type, permuted(x.planar(), *moves, shape.rank()), false, x.origin};
-  return {x.type, reshaped(kept(x).planar(), shape)};
+  const auto whole = x.whole ? x.whole : std::make_shared<const Value>(kept(x));
+  Value result(x.type, reshaped(whole->planar(), shape));
+  result.whole = whole;
+  return result;
 }
 
 /// A vector as it lines up with an axis of `x`.
@@ -68,13 +71,16 @@ inline Value transposed(const Value& x, const Integers& order) {
   if (places.count() != x.rank() ||
       !std::is_permutation(places.begin(), places.end(), same_axes.values))
     fail("the order must name each axis of % once", {x.shape()});
-  if (x.folds()) {
-    const View dense = View::dense(x.shape());
-    View view = dense;
-    for (int i = 0; i < x.rank(); ++i)
-      view.shape[i] = dense.shape[places[i]], view.strides[i] = dense.strides[places[i]];
-    return Value(x.host->seen(view));
-  }
+  const View dense = View::dense(x.node->shape);
+  View view = dense;
+  for (int i = 0; i < x.rank(); ++i)
+    view.shape[i] = dense.shape[places[i]], view.strides[i] = dense.strides[places[i]];
+  if (x.folds()) return Value(x.host->seen(view));
+  // Attention merges its batch and its heads to turn its matrices, and then parts them again. The
+  // merged ones may have no strides, so the turn goes first.
+  if (x.whole && x.rank() == 3 && x.whole->rank() == 4 && places == Row<int>{0, 2, 1} &&
+      x.whole->extent(2) == x.extent(1) && x.whole->extent(3) == x.extent(2))
+    return reshaped(transposed(*x.whole, {0, 1, 3, 2}), view.shape);
   const bool nhwc = places == Row<int>{0, 3, 1, 2};
   const bool stays = nhwc || std::is_sorted(places.begin(), places.end());
   return {x.type, stays ? x.node : reordered(x.node, places), nhwc, x.origin};

@@ -68,6 +68,9 @@ inline Value real_product(const Layer& layer, f32 alpha = 1, f32 beta = 1) {
 
   const auto unscaled = [&](const Value& operand) {
     if (!operand.scaled || operand.sources.empty()) return floats(operand);
+    // The factor may be what brings it within the range of f16.
+    if (call.halves(operand.type) && operand.scaled->base.node->type != DType::F16)
+      return floats(operand);
     alpha *= operand.scaled->factor;
     return floats(operand.scaled->base);
   };

@@ -25,7 +25,7 @@ template <Literal Fold>
 Value total(const Call& call, const Value& x, const Integers& axes) {
   const AxisSet set = set_of(x, axes);
   if (set == 0) return x;
-  const NodePtr node = kept(x).node;
+  const NodePtr node = x.origin.halves ? kept(x).node : x.node;
   return reduction_of(call, x, x.type,
                       is_real(x.type) ? reduced<Fold, f32>(as_type(node, DType::F32), set)
                                       : reduced<Fold, s64>(as_type(node, DType::S64), set));
@@ -138,9 +138,10 @@ Values softmax(const Call& call) {
   const bool flattens = call.workshop.opset < 13;
   const int axis = x.axis(call.integer("axis", flattens ? 1 : -1));
   // A mask of -3.4e38 must stay finite in f16, or a row that has nothing else would give NaN.
-  if (x.type == DType::F32 && x.origin.halves) {
-    const Value finite = clipped(x, number(-65504), number(65504));
+  if (x.huge && x.origin.step > 0 && call.halves(x.type)) {
+    const Value finite = clipped(x, number(-largest_half), number(largest_half));
     x = where(x < std::numeric_limits<f32>::lowest(), x, finite);
+    x.origin.halves = true;
   }
   return {cast(normalised<Form>(call, x, axes_from(axis, flattens ? x.rank() : axis + 1)), x.type)};
 }

@@ -69,6 +69,21 @@ class Translation {
     return norm.flag("training_mode") ? std::nullopt : std::optional(norm);
   }
 
+  static bool is_huge(const std::optional<Value>& x) {
+    if (!x || !x->host || x->type != DType::F32) return x && x->huge;
+    const Row<f32> all = x->host->numbers<f32>();
+    return std::any_of(all.begin(), all.end(),
+                       [](f32 one) { return std::isfinite(one) && std::abs(one) > largest_half; });
+  }
+
+  /// A value that is never stored must fit all the same, or computing it might never end.
+  void require_room(const Value& x) const {
+    const s64 limit = workshop_.engine.queue.target.buffer_bytes;
+    if (x.count() * (workshop_.half && is_real(x.type) ? 2 : facts(x.type).size) > limit)
+      fail("its result, % of %, is over the device's limit of % bytes for one buffer",
+           {x.shape(), name_of(x.type), limit});
+  }
+
   /// Quantized elements are moved as they are.
   static Values built(const Operator& entry, Call& call) {
     const auto codes = entry.habit == Habit::Moves ? call[0].codes : nullptr;
@@ -96,14 +111,21 @@ class Translation {
     }
     auto norm = entry.habit == Habit::Absorbs ? norm_after(step) : std::nullopt;
     if (norm) call.norm = &*norm;
+    const bool huge =
+        workshop_.half && !weighs && std::any_of(call.inputs.begin(), call.inputs.end(), is_huge);
     Values results = built(entry, call);
     const Step& last = norm && norm->absorbed ? norm->step : step;
     done_.insert(&last);
     for (s64 i = 0; i < last.outputs.count(); ++i) {
       if (last.outputs[i].empty()) continue;
       if (i >= results.count()) fail("its output % is not supported", {i});
-      results[i].sources = results[i].host ? std::set<std::size_t>{} : sources;
-      values_.emplace(last.outputs[i], results[i]);
+      Value& result = results[i];
+      require_room(result);
+      result.sources = result.host ? std::set<std::size_t>{} : sources;
+      result.huge = result.type == DType::F32 && !result.host &&
+                    (result.huge || (huge && result.origin.step != call.position));
+      if (result.huge) result.origin.halves = false;
+      values_.emplace(last.outputs[i], result);
     }
   }
 

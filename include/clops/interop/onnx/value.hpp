@@ -14,6 +14,8 @@ namespace clops::detail::importer {
 /// The host computes constants of up to so many elements: shapes, and a layer's vectors.
 inline constexpr s64 most_folded = 8192;
 
+inline constexpr f32 largest_half = 65504;
+
 /// The type in which elementwise steps compute. Narrower integers wrap on their way back.
 constexpr DType working_type(DType type) {
   if (facts(type).is_float) return DType::F32;
@@ -109,6 +111,8 @@ struct Value {
   ArrayPtr host;                         // its elements, if the host has them
   std::shared_ptr<const Codes> codes;    // the bytes that it was dequantized from
   std::shared_ptr<const Scaled> scaled;  // what it is a multiple of
+  std::shared_ptr<const Value> whole;    // what it is a reshape of
+  bool huge = false;  // it may pass the range of f16: it has a square or a mask of -3.4e38 in it
   std::set<std::size_t> sources;  // the network's inputs on which an operator's result depends
 
  private:
