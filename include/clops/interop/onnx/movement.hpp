@@ -245,9 +245,10 @@ inline Values pad(const Call& call) {
     const s64 before = std::clamp(pads[i], -max_elements, max_elements);
     const s64 after = std::clamp(pads[i + axes.count()], -max_elements, max_elements);
     // A negative margin crops, and the border then extends what is left.
-    const s64 extent = x.extent(axis) + std::min<s64>(before, 0) + std::min<s64>(after, 0);
+    const s64 extent =
+        std::max<s64>(x.extent(axis) + std::min<s64>(before, 0) + std::min<s64>(after, 0), 0);
     const s64 total = x.extent(axis) + before + after;
-    if (extent < 0 || (extent == 0 && total > 0 && mode != "constant"))
+    if (total < 0 || (extent == 0 && total > 0 && mode != "constant"))
       fail("the pads % and % leave nothing of axis % of %", {before, after, axis, x.shape()});
     x = sliced(x, axis, std::max<s64>(-before, 0), extent);
     if (total == extent) continue;

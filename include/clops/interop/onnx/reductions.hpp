@@ -138,7 +138,7 @@ Values softmax(const Call& call) {
   const bool flattens = call.workshop.opset < 13;
   const int axis = x.axis(call.integer("axis", flattens ? 1 : -1));
   // A mask of -3.4e38 must stay finite in f16, or a row that has nothing else would give NaN.
-  if (x.huge && x.origin.step > 0 && call.halves(x.type)) {
+  if (x.type == DType::F32 && x.origin.step > 0 && call.workshop.half) {
     const Value finite = clipped(x, number(-largest_half), number(largest_half));
     x = where(x < std::numeric_limits<f32>::lowest(), x, finite);
     x.origin.halves = true;
