@@ -9,32 +9,43 @@ camera = executable(
   override_options: ['optimization=1'],
 )
 
+# The device and stb do the work. Optimising the code between them only slows the build.
+unoptimised = ['optimization=0']
+
+common = static_library(
+  'common',
+  files(
+    'common/exif.cpp',
+    'common/files.cpp',
+    'common/image_files.cpp',
+    'common/npy.cpp',
+    'common/png_jpeg.cpp',
+  ),
+  dependencies: [
+    clops_dep,
+    dependency('libexif', include_type: 'system'),
+    dependency('stb', include_type: 'system'),
+  ],
+  override_options: unoptimised,
+)
+
 clops_image = executable(
   'clops-image',
   files(
     'image/arithmetic.cpp',
     'image/colour.cpp',
     'image/command_line.cpp',
-    'image/exif.cpp',
     'image/features.cpp',
-    'image/files.cpp',
     'image/functions.cpp',
     'image/lazy.cpp',
     'image/main.cpp',
     'image/morphology.cpp',
     'image/movement.cpp',
-    'image/npy.cpp',
-    'image/png_jpeg.cpp',
     'image/resize.cpp',
     'image/spatial.cpp',
   ),
   cpp_pch: 'image/precompiled.hpp',
-  dependencies: [
-    clops_dep,
-    cli11,
-    dependency('libexif', include_type: 'system'),
-    dependency('stb', include_type: 'system'),
-  ],
-  # The device and stb do the work. Optimising the code between them only slows the build.
-  override_options: ['optimization=0'],
+  dependencies: [clops_dep, cli11],
+  link_with: common,
+  override_options: unoptimised,
 )

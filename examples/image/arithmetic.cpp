@@ -1,10 +1,10 @@
 // The steps that work element by element.
 #include <clops/ops/arithmetic.hpp>
 
-#include "files.hpp"
+#include "../common/image_files.hpp"
 #include "step.hpp"
 
-namespace image {
+namespace example {
 namespace {
 
 enum class Operation { Add, Sub, Mul, Div, Max, Min, AbsDiff, SquaredDiff, Pow };
@@ -80,4 +80,4 @@ std::vector<Recipe> arithmetic_steps() {
   };
 }
 
-}  // namespace image
+}  // namespace example

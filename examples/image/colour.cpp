@@ -6,7 +6,7 @@
 
 #include "step.hpp"
 
-namespace image {
+namespace example {
 namespace {
 
 using namespace clops;
@@ -110,4 +110,4 @@ std::vector<Recipe> colour_steps() {
   };
 }
 
-}  // namespace image
+}  // namespace example

@@ -7,7 +7,7 @@
 
 #include "lazy.hpp"
 
-namespace image {
+namespace example {
 
 /// `x` in the format `to`. As in a PNG, 1 to 4 channels are grey, grey and alpha, RGB, and RGBA.
 template <class T>
@@ -24,4 +24,4 @@ Pixels<T> in_format(const Pixels<T>& x, clops::PixelFormat to, const std::string
   }
 }
 
-}  // namespace image
+}  // namespace example

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "files.hpp"
+#include "../common/image_files.hpp"
 #include "step.hpp"
 
-namespace image {
+namespace example {
 
 struct Command {
   std::string input, output;
@@ -21,4 +21,4 @@ struct Command {
 /// Nothing if the command line asks for help, which this prints. Throws `UsageError`.
 std::optional<Command> parse_command_line(int argc, const char* const* argv);
 
-}  // namespace image
+}  // namespace example

@@ -5,7 +5,7 @@
 
 #include "command.hpp"
 
-namespace image {
+namespace example {
 namespace {
 
 /// Whether `text` is one of the words between bars in `value`, if there are any.
@@ -86,4 +86,4 @@ std::optional<Command> parse_command_line(int argc, const char* const* argv) {
   return command;
 }
 
-}  // namespace image
+}  // namespace example

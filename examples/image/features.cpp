@@ -6,7 +6,7 @@
 #include "colour.hpp"
 #include "step.hpp"
 
-namespace image {
+namespace example {
 namespace {
 
 using namespace clops;
@@ -75,4 +75,4 @@ std::vector<Recipe> feature_steps() {
   };
 }
 
-}  // namespace image
+}  // namespace example

@@ -6,7 +6,7 @@
 
 #include "step.hpp"
 
-namespace image {
+namespace example {
 namespace {
 
 using Reals = Pixels<float>;
@@ -83,4 +83,4 @@ std::vector<Recipe> function_steps() {
   };
 }
 
-}  // namespace image
+}  // namespace example

@@ -11,14 +11,10 @@
 #include <variant>
 #include <vector>
 
-#include "text.hpp"
+#include "../common/program.hpp"
+#include "../common/text.hpp"
 
-namespace image {
-
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace example {
 
 using Border = std::variant<clops::Replicate, clops::Reflect, clops::Constant>;
 
@@ -122,4 +118,4 @@ class Given {
   std::map<std::string, std::string> options_;
 };
 
-}  // namespace image
+}  // namespace example

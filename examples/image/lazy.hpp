@@ -4,9 +4,9 @@
 #include <clops/ops/convert.hpp>
 #include <variant>
 
-#include "image.hpp"
+#include "../common/image.hpp"
 
-namespace image {
+namespace example {
 
 template <class T>
 using Pixels = clops::Expr<T, clops::NHWC>;
@@ -24,4 +24,4 @@ Pixels<float> as_reals(const Lazy& x);
 /// For a step that takes only u8. Throws if x has another type.
 Pixels<clops::u8> require_bytes(const Lazy& x, const std::string& step);
 
-}  // namespace image
+}  // namespace example

@@ -1,13 +1,11 @@
 // clops-image: runs a chain of steps on an image file. See docs/clops-image.md.
 #include <algorithm>
-#include <chrono>
 #include <iomanip>
 #include <iostream>
-#include <new>
 
 #include "command.hpp"
 
-namespace image {
+namespace example {
 namespace {
 
 Lazy chain(Pipeline& pipeline, const Image& input, const Command& command) {
@@ -24,11 +22,10 @@ Lazy chain(Pipeline& pipeline, const Image& input, const Command& command) {
 /// Calls `assign` twice. Only the first call compiles, so the second is the kernels' own time.
 void print_times(const clops::Context& context, const auto& assign) {
   const auto milliseconds = [&] {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     assign();
     context.finish();
-    const auto end = std::chrono::steady_clock::now();
-    return std::chrono::duration<double, std::milli>(end - start).count();
+    return watch.milliseconds();
   };
   const double first = milliseconds();
   const clops::s64 launches = context.counters().launches;
@@ -71,20 +68,11 @@ void run(const Command& command) {
   save(command.output, command.format, output);
 }
 
-int report(std::string_view cause, int status) {
-  std::cerr << "clops-image: " << cause << (status == 2 ? " (see --help)\n" : "\n");
-  return status;
-}
-
 }  // namespace
-}  // namespace image
+}  // namespace example
 
-int main(int argc, char** argv) try {
-  if (const auto command = image::parse_command_line(argc, argv)) image::run(*command);
-} catch (const image::UsageError& error) {
-  return image::report(error.what(), 2);
-} catch (const std::bad_alloc&) {
-  return image::report("the host is out of memory", 1);
-} catch (const std::exception& error) {
-  return image::report(error.what(), 1);
+int main(int argc, char** argv) {
+  return example::status_of("clops-image", [&] {
+    if (const auto command = example::parse_command_line(argc, argv)) example::run(*command);
+  });
 }

@@ -4,7 +4,7 @@
 
 #include "step.hpp"
 
-namespace image {
+namespace example {
 namespace {
 
 enum class Pick { Least, Greatest, Middle };
@@ -42,4 +42,4 @@ std::vector<Recipe> morphology_steps() {
   };
 }
 
-}  // namespace image
+}  // namespace example

@@ -4,7 +4,7 @@
 
 #include "step.hpp"
 
-namespace image {
+namespace example {
 namespace {
 
 Step read_crop(const Given& given) {
@@ -71,4 +71,4 @@ std::vector<Recipe> movement_steps() {
   };
 }
 
-}  // namespace image
+}  // namespace example

@@ -6,7 +6,7 @@
 
 #include "step.hpp"
 
-namespace image {
+namespace example {
 namespace {
 
 using namespace clops;
@@ -95,4 +95,4 @@ std::vector<Recipe> resize_steps() {
            read_letterbox}};
 }
 
-}  // namespace image
+}  // namespace example

@@ -7,7 +7,7 @@
 
 #include "step.hpp"
 
-namespace image {
+namespace example {
 namespace {
 
 Step read_warp(const Given& given) {
@@ -88,4 +88,4 @@ std::vector<Recipe> spatial_steps() {
   };
 }
 
-}  // namespace image
+}  // namespace example

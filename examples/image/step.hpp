@@ -8,7 +8,7 @@
 #include "given.hpp"
 #include "lazy.hpp"
 
-namespace image {
+namespace example {
 
 /// Where the steps run. One that needs an image in memory adds a pass, which will write it there.
 struct Pipeline {
@@ -63,4 +63,4 @@ std::vector<Recipe> colour_steps();
 std::vector<Recipe> arithmetic_steps();
 std::vector<Recipe> function_steps();
 
-}  // namespace image
+}  // namespace example

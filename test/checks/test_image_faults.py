@@ -24,9 +24,11 @@ class Faults(Case):
 
     def test_npy_that_is_no_image(self):
         self.assert_refuses(npy("f8", (1, 1), [0]), "", "dtype '<f8'")
-        self.assert_refuses(npy("i4", (1, 1), [0]), "", "dtype '<i4'")
-        for shape in ((), (1,), (1, 1, 1, 1), (-1, -1), (10**30, 1)):
+        self.assert_refuses(npy("i4", (1, 1), [0]), "", "cannot be s32")
+        for shape in ((), (1,), (1, 1, 1, 1)):
             self.assert_refuses(npy("u1", shape, [0]), "", "not HW or HWC")
+        for shape in ((-1, -1), (10**30, 1)):
+            self.assert_refuses(npy("u1", shape, [0]), "", "malformed")
         self.assert_refuses(npy("u1", (2**32, 2**32), []), "", "truncated")
         self.assert_refuses(ROW + b"\0", "", "more data")
         self.assert_refuses(ROW.replace(b"shape", b"shade"), "", "malformed")

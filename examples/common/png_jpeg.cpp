@@ -10,7 +10,7 @@
 
 #include "formats.hpp"
 
-namespace image {
+namespace example {
 namespace {
 
 using clops::u32;
@@ -89,7 +89,7 @@ u32 crc32(std::string_view bytes) {
 /// stb writes only 8 bits. But with the filter Up, a PNG's data do not depend on how a row's bytes
 /// form pixels, so this writes the rows as grey bytes and then replaces the header chunk.
 std::string png_of_u16(Image image) {
-  if (std::endian::native == std::endian::little) swap_byte_order(image);
+  if (std::endian::native == std::endian::little) swap_byte_order(image.bytes, image.type);
   constexpr int up = 2;
   const int usual = std::exchange(stbi_write_force_png_filter, up);
   std::string file = png_of_bytes(image, image.size.width * image.channels * 2, 1);
@@ -160,4 +160,4 @@ std::string encode_jpeg(const Image& image) {
   return file;
 }
 
-}  // namespace image
+}  // namespace example

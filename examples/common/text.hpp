@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace image {
+namespace example {
 
 /// The number that `text` is, with nothing but spaces around it, if T can hold it.
 template <class T>
@@ -34,4 +34,4 @@ std::optional<std::vector<T>> numbers_in(std::string_view text) {
   }
 }
 
-}  // namespace image
+}  // namespace example

@@ -6,7 +6,7 @@
 #include "formats.hpp"
 #include "text.hpp"
 
-namespace image {
+namespace example {
 namespace {
 
 constexpr char host_order = std::endian::native == std::endian::little ? '<' : '>';
@@ -52,35 +52,37 @@ Type type_named(std::string_view descr) {
     if (descr.find_first_of("<>|=") == 0 && descr.substr(1) == type.numpy) return type.type;
   }
   throw std::runtime_error("the dtype '" + std::string(descr) +
-                           "' is not supported; use uint8, uint16, int16 or float32");
+                           "' is not supported; convert it to float32, or a common integer type");
 }
 
-std::vector<clops::s64> extents_in(std::string_view tuple) {
+clops::Shape shape_in(std::string_view tuple) {
+  if (tuple.empty()) return {};
   const auto extents = numbers_in<clops::s64>(tuple.substr(0, tuple.find_last_not_of(',') + 1));
-  if (!extents || extents->size() < 2 || extents->size() > 3 ||
-      *std::min_element(extents->begin(), extents->end()) < 0) {
-    throw std::runtime_error("the shape (" + std::string(tuple) + ") is not HW or HWC");
-  }
-  return *extents;
+  if (!extents || *std::min_element(extents->begin(), extents->end()) < 0) fail_header();
+  return clops::Shape(*extents);
 }
 
-/// The bytes of an image whose elements are in Fortran order, put in C order.
-std::string transposed(const Image& image) {
-  const auto [width, height] = image.size;
-  const std::size_t size = facts(image.type).size;
+/// The bytes of an array whose elements are in Fortran order, put in C order.
+std::string transposed(const Array& array) {
+  const std::size_t size = facts(array.type).size;
   std::string bytes;
-  bytes.reserve(image.bytes.size());
-  for (clops::s64 i = 0; bytes.size() < image.bytes.size(); ++i) {
-    const clops::s64 pixel = i / image.channels;
-    const clops::s64 from = (i % image.channels * width + pixel % width) * height + pixel / width;
-    bytes.append(image.bytes, static_cast<std::size_t>(from) * size, size);
+  bytes.reserve(array.bytes.size());
+  for (clops::s64 i = 0; bytes.size() < array.bytes.size(); ++i) {
+    clops::s64 from = 0;
+    clops::s64 rest = i;
+    for (int axis = array.shape.rank() - 1; axis >= 0; --axis) {
+      from = from * array.shape[axis] + rest % array.shape[axis];
+      rest /= array.shape[axis];
+    }
+    bytes.append(array.bytes, static_cast<std::size_t>(from) * size, size);
   }
   return bytes;
 }
 
 }  // namespace
 
-Image decode_npy(std::string_view file) {
+Array decode_npy(std::string_view file) {
+  if (!file.starts_with(npy_signature)) throw std::runtime_error("not a .npy file");
   const std::string header = take_header(file);
   if (header.find("'descr':[") != std::string::npos) {
     throw std::runtime_error("a structured dtype is not supported");
@@ -88,32 +90,27 @@ Image decode_npy(std::string_view file) {
   const std::string_view descr = between(header, "'descr':'", "'");
   const std::string_view fortran = between(header, "'fortran_order':", ",}");
   if (fortran != "True" && fortran != "False") fail_header();
-  const std::vector<clops::s64> extents = extents_in(between(header, "'shape':(", ")"));
 
-  Image image{.type = type_named(descr),
-              .size = {.width = extents[1], .height = extents[0]},
-              .channels = extents.size() == 3 ? extents[2] : 1,
-              .channel_axis = extents.size() == 3};
-  const std::size_t size = facts(image.type).size;
-  image.bytes = take(file, static_cast<std::size_t>(clops::Shape(extents).count()) * size);
+  Array array{type_named(descr), shape_in(between(header, "'shape':(", ")"))};
+  array.bytes = take(file, static_cast<std::size_t>(array.shape.count()) * facts(array.type).size);
   if (!file.empty()) throw std::runtime_error("the file has more data than its shape says");
 
-  if (descr[0] == (host_order == '<' ? '>' : '<')) swap_byte_order(image);
-  if (fortran == "True") image.bytes = transposed(image);
-  return image;
+  if (descr[0] == (host_order == '<' ? '>' : '<')) swap_byte_order(array.bytes, array.type);
+  if (fortran == "True") array.bytes = transposed(array);
+  return array;
 }
 
-std::string encode_npy(const Image& image) {
-  const TypeFacts& type = facts(image.type);
+std::string encode_npy(const Array& array) {
+  const TypeFacts& type = facts(array.type);
   std::string header = "{'descr': '";
   header += type.size == 1 ? '|' : host_order;
-  header += std::string(type.numpy) + "', 'fortran_order': False, 'shape': (" +
-            std::to_string(image.size.height) + ", " + std::to_string(image.size.width) +
-            (image.channel_axis ? ", " + std::to_string(image.channels) : "") + "), }";
-  // The elements start at byte 128, aligned as the format asks. Any three extents fit before it.
-  constexpr char length = 118;
-  header.resize(length - 1, ' ');
-  return std::string(npy_signature) + std::string{1, 0, length, 0} + header + '\n' + image.bytes;
+  header += std::string(type.numpy) + "', 'fortran_order': False, 'shape': (";
+  for (const clops::s64 extent : array.shape) header += std::to_string(extent) + ", ";
+  header += "), }";
+  // The elements start at a multiple of 64 bytes, as the format asks. Any six extents fit in 256.
+  const char length = static_cast<char>(header.size() < 118 ? 118 : 246);
+  header.resize(static_cast<unsigned char>(length) - 1U, ' ');
+  return std::string(npy_signature) + std::string{1, 0, length, 0} + header + '\n' + array.bytes;
 }
 
-}  // namespace image
+}  // namespace example

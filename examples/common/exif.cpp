@@ -7,7 +7,7 @@
 
 #include "formats.hpp"
 
-namespace image {
+namespace example {
 namespace {
 
 constexpr std::string_view exif_header{"Exif\0\0", 6};
@@ -57,4 +57,4 @@ int orientation_of(std::string_view file) {
   return exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
 }
 
-}  // namespace image
+}  // namespace example

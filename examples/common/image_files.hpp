@@ -6,7 +6,7 @@
 
 #include "image.hpp"
 
-namespace image {
+namespace example {
 
 enum class Format { Npy, Png, Jpeg };
 
@@ -19,4 +19,4 @@ Image load(const std::filesystem::path& path);
 /// Writes the whole file, or leaves whatever was at `path` as it was.
 void save(const std::filesystem::path& path, Format format, const Image& image);
 
-}  // namespace image
+}  // namespace example
