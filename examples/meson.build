@@ -49,3 +49,13 @@ clops_image = executable(
   link_with: common,
   override_options: unoptimised,
 )
+
+if clops_onnx_dep.found()
+  executable(
+    'clops-onnx',
+    files('onnx/command_line.cpp', 'onnx/inputs.cpp', 'onnx/main.cpp', 'onnx/photo.cpp'),
+    dependencies: [clops_onnx_dep, cli11],
+    link_with: common,
+    override_options: unoptimised,
+  )
+endif

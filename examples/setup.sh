@@ -33,6 +33,11 @@ want_examples() {
   want libcli11-dev pkg-config --exists CLI11
   want libexif-dev pkg-config --exists libexif
   want libstb-dev pkg-config --exists stb
+  # Only clops-onnx needs these, so a system without apt may do without.
+  if command -v apt-get >/dev/null; then
+    want libonnx-dev has_header onnx/onnx_pb.h
+    want libprotobuf-dev pkg-config --exists protobuf
+  fi
 }
 
 want_tests() {
@@ -78,6 +83,8 @@ quietly() {
 # configure FOLDER OPTION...: sets up a build folder, or changes only these options in it.
 configure() {
   if [[ -e $1/build.ninja ]]; then
+    # An older folder must first learn of any new option. A stale option may fail this.
+    ninja -C "$1" build.ninja >/dev/null 2>&1 || true
     quietly meson configure "$@"
     quietly ninja -C "$1" build.ninja
   else
