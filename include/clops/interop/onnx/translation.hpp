@@ -69,8 +69,9 @@ class Translation {
     return norm.flag("training_mode") ? std::nullopt : std::optional(norm);
   }
 
+  /// The largest constants are weights, and are not searched.
   static bool is_huge(const std::optional<Value>& x) {
-    if (!x || !x->host || x->type != DType::F32) return x && x->huge;
+    if (!x || !x->host || x->type != DType::F32 || x->count() > 1 << 20) return x && x->huge;
     const Row<f32> all = x->host->numbers<f32>();
     return std::any_of(all.begin(), all.end(),
                        [](f32 one) { return std::isfinite(one) && std::abs(one) > largest_half; });
