@@ -15,7 +15,7 @@ Value pooled(const Call& call, const Value& x, DType type, const auto& fold) {
   const auto pass = [&](const Value& images, const Pooling& how) {
     return call.result(type, fold(kept(images).interleaved(), how), true);
   };
-  const Value planes = from_images(
+  Value planes = from_images(
       pass(as_images(x), {Window::size_of(window.kernel), Window::size_of(window.strides),
                           Window::size_of(window.dilations), window.margins(), ceil}),
       x);

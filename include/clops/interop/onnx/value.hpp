@@ -170,7 +170,7 @@ inline Value dequantized(const Codes& codes) {
 /// The node as read from memory, where it has the given type.
 inline NodePtr through_memory(const NodePtr& node, DType type) {
   return with_type(type, [&]<class T>(T) {
-    const NodePtr given = std::is_same_v<T, f16> ? node : as_type(node, type);
+    NodePtr given = std::is_same_v<T, f16> ? node : as_type(node, type);
     if (given->kind == Node::Kind::Leaf && given->type == type) return given;
     return composite(node->name, make_ref<Storing<T>>(), {given});
   });
