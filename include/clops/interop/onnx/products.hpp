@@ -80,11 +80,10 @@ inline Value real_product(const Layer& layer, f32 alpha = 1, f32 beta = 1) {
   const Factors factors{call.halves(layer.a.type) ? &product_stages<f16, f16>
                                                   : &product_stages<f32, f32>};
   const Value sums = layer.sums(factors, x, weights) * alpha;
-  Value total = bias ? sums + layer.by_output(*bias, sums, "bias") : sums;
+  const Value total = bias ? sums + layer.by_output(*bias, sums, "bias") : sums;
   if (total.shape() != sums.shape())
     fail("input 2 is % but the product is %", {call[2].shape(), sums.shape()});
-  total.type = layer.a.type;
-  return total;
+  return {layer.a.type, total.node, total.channels_last, total.origin};
 }
 
 inline Values conv(const Call& call) { return {real_product(ConvolutionLayer(call))}; }
