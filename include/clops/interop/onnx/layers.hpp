@@ -69,6 +69,11 @@ class ConvolutionLayer : public Layer {
         window_(step, a, taps()),
         groups_(step.integer("group", 1)),
         scatters_(scatters) {
+    // Here a message can give the shapes as the model has them.
+    const s64 inputs =
+        scatters ? b.extent(0) : capped_product(b.extent(1), std::max<s64>(groups_, 0));
+    check_groups(a.shape(), a.extent(1), b.shape(),
+                 scatters ? "{C, O / groups, ...}" : "{O, C / groups, ...}", inputs, groups_);
     weights_axis = !scatters ? 0 : groups_ == 1 ? 1 : -1;
     if (scatters) {
       window_.fit_transposed(call.has("output_shape") ? call.attribute<Integers>("output_shape")

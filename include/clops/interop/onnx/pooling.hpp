@@ -25,7 +25,7 @@ Value pooled(const Call& call, const Value& x, DType type, const auto& fold) {
                           {{1, window.kernel[0]},
                            {1, window.strides[0]},
                            {1, window.dilations[0]},
-                           {.top = window.before[0], .bottom = window.after[0]},
+                           {0, window.before[0], 0, window.after[0]},
                            ceil});
   shape[2] = deep.extent(2);
   return reshaped(deep, shape);
