@@ -22,8 +22,7 @@ constexpr std::array element_types{
 AnyTensor from_file(const Context& context, const std::string& path) {
   const std::string file = read_file(path);
   const Array array = concerning(path, [&] { return decode_npy(file); });
-  const AnyTensor tensor(context, element_types.at(static_cast<std::size_t>(array.type)),
-                         array.shape);
+  AnyTensor tensor(context, element_types.at(static_cast<std::size_t>(array.type)), array.shape);
   tensor.write(std::as_bytes(std::span(array.bytes)));
   return tensor;
 }
@@ -84,7 +83,7 @@ AnyTensor from_photo(const Context& context, const OnnxPort& port, const Symbols
     throw std::runtime_error("--image: the input \"" + port.name + "\" is " + port.str() +
                              " but a photo is f32 or f16, Nx3xHxW or NxHxWx3");
   }
-  const AnyTensor tensor(context, port.type, shape);
+  AnyTensor tensor(context, port.type, shape);
   const auto fill = [&](const auto& images) {
     images.assign(prepared(context, photo, images.size(), command.preparation));
   };
@@ -105,7 +104,7 @@ void fill_with(const AnyTensor& tensor, auto next) {
 
 /// Floats from -1 to 1, and any bytes. Other types may be indices or masks, so they are 1.
 AnyTensor random(const Context& context, ElementType type, const Shape& shape) {
-  const AnyTensor tensor(context, type, shape);
+  AnyTensor tensor(context, type, shape);
   std::minstd_rand bits;
   const auto real = [&] { return static_cast<f32>(bits() % 2001) / 1000 - 1; };
   const auto one = [] { return 1; };
