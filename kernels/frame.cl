@@ -11,6 +11,16 @@ R"CL(
 
 #define ENV const Env *env
 
+// PoCL compiles for the size of a launch: see `rehearse` in runtime/compiler.hpp. If the size is also
+// declared, PoCL 3.1 may abort when one context reads a binary while another runs that kernel.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define KERNEL kernel void clops(KERNEL_PARAMETERS)
+#define REHEARSAL (GROUP == 1 && get_work_dim() > 1)
+#else
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clops(KERNEL_PARAMETERS)
+#define REHEARSAL 0
+#endif
+
 #if LONG_INDEX
 #define Index long
 #else

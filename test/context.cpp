@@ -1,15 +1,16 @@
 // Contexts: the caller's OpenCL objects, lifetimes and threads.
+#include <unistd.h>
+
 #include <array>
 #include <future>
 
 #include "support/rig.hpp"
+#include "support/scrap.hpp"
 
 namespace clops::test {
 namespace {
 
 using Ints = std::vector<s32>;
-
-cl::Device device_of(const Context& context) { return context.queue().getInfo<CL_QUEUE_DEVICE>(); }
 
 TEST_CASE("a device is found by a part of its name, in either case", "[context][sanitize]") {
   const std::string name = shared_context().device_name();
@@ -44,13 +45,6 @@ TEST_CASE("a context works on the caller's queue and buffer", "[context][sanitiz
 
 TEST_CASE("a queue that cannot serve is refused", "[context][sanitize]") {
   CHECK_THROWS_WITH(Context(cl::CommandQueue{}), CLOPS_CONTAINS("queue is not valid"));
-  const cl::Device device = device_of(shared_context());
-  if ((device.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) !=
-      0) {
-    const cl::CommandQueue unordered(shared_context().handle(), device,
-                                     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    CHECK_THROWS_WITH(Context(unordered), CLOPS_CONTAINS("needs an in-order one"));
-  }
 }
 
 TEST_CASE("tensors and expressions outlive their context", "[context][sanitize]") {
@@ -71,25 +65,69 @@ TEST_CASE("counters record transfers and allocations", "[context][sanitize]") {
   CHECK(context.counters() == Counters{.allocations = 1, .allocated_bytes = 3, .transfers = 2});
 }
 
-TEST_CASE("threads share a context", "[context][sanitize]") {
-  // A fresh one, so that they also race to build its programs.
-  const Context context = fresh_context();
-  constexpr int rounds = 50;
-  const auto work = [&](int step) {
-    const auto x = context.upload<s32>(Ints(999), {999});
-    const auto reversed = x.with_view({{999}, {-1}, 998});
-    // Reading the output backwards takes a temporary, which all the threads share.
-    const Plan plan = prepare(x, reversed + step, Extents::Arguments);
-    for (int round = 0; round < rounds; ++round) {
-      x.assign(reversed + step);
-      plan.run();
-    }
-    return x.download() == Ints(999, 2 * rounds * step);
-  };
+/// Adds `step` to a tensor many times, by one-off calls and a plan in turn.
+bool counts_up(const Context& context, int step, int rounds) {
+  const auto count = static_cast<std::size_t>(step - 1) * 40'000 + 999;
+  const auto x = context.upload<s32>(Ints(count), {static_cast<s64>(count)});
+  // Reading the output backwards takes a temporary, which all of a context's threads share.
+  const auto reversed = x.flip(0);
+  const Plan plan = prepare(x, reversed + step, Extents::Arguments);
+  for (int round = 0; round < rounds; ++round) {
+    x.assign(reversed + step);
+    plan.run();
+  }
+  return x.download() == Ints(count, 2 * rounds * step);
+}
+
+/// Eight threads at once, on each of the contexts in turn.
+void check_threads(const std::vector<Context>& all) {
   std::vector<std::future<bool>> results;
-  for (int step = 1; step <= 4; ++step)
-    results.push_back(std::async(std::launch::async, work, step));
+  for (std::size_t i = 0; i < 8; ++i)
+    results.push_back(std::async(std::launch::async, counts_up, all[i % all.size()], i + 1, 50));
   for (std::future<bool>& right : results) CHECK(right.get());
+}
+
+TEST_CASE("threads share a context", "[context][sanitize][threads]") {
+  // They also race to build its programs.
+  for (const Context& context : contexts_on_each_queue()) {
+    check_threads({context});
+    CHECK(context.counters().compiles + context.counters().loads == 2);
+  }
+}
+
+TEST_CASE("threads use every device at once, and one cache", "[context][threads]") {
+  const Scrap cache;
+  std::vector<Context> all;
+  for (const cl::Device& device : devices()) {
+    for (int i = 0; i < 2; ++i) all.emplace_back(device, ContextOptions{.cache = cache.path});
+  }
+  CHECK(all[0].device_name() == Context().device_name());
+  check_threads(all);
+}
+
+/// The pages of the process that are in memory.
+s64 resident_bytes() {
+  s64 size = 0, resident = 0;
+  std::ifstream("/proc/self/statm") >> size >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
+}
+
+TEST_CASE("contexts and launches leak nothing", "[context][sanitize]") {
+  const Scrap cache;
+  const long held = shim::handles();
+  const int made = full_run() ? 1000 : 2, rounds = full_run() ? 2500 : 1;
+  for (int i = 0; i < made; ++i) REQUIRE(counts_up(fresh_context({.cache = cache.path}), 1, 1));
+  for (const Context& context : contexts_on_each_queue()) {
+    s64 settled = 0;
+    for (int batch = 0; batch < 100; ++batch) {
+      REQUIRE(counts_up(context, 1, rounds));
+      if (batch == 20) settled = resident_bytes();
+    }
+    CHECK(context.counters().launches == s64{400} * rounds);
+    // The smallest leak in each of a million launches would be more.
+    if (full_run()) CHECK(resident_bytes() - settled < 8 << 20);
+  }
+  CHECK(shim::handles() == held);
 }
 
 }  // namespace

@@ -37,10 +37,24 @@ families = [
   'plan',
   'source',
   'context',
+  'sharing',
+  'cache',
+  'faults',
   'errors',
   'validate',
   'core',
 ]
+
+# The optional headers are tested if their libraries are there.
+optional = []
+opencv = dependency('opencv4', required: get_option('opencv'), include_type: 'system')
+if opencv.found()
+  families += 'opencv'
+  optional += [opencv.partial_dependency(compile_args: true), cpp.find_library('opencv_core')]
+endif
+if cpp.has_header('dlpack/dlpack.h')
+  families += 'dlpack'
+endif
 
 sources = files(
   'support/devices.cpp',
@@ -48,6 +62,7 @@ sources = files(
   'support/memory.cpp',
   'support/random.cpp',
   'support/rig.cpp',
+  'support/shim.cpp',
   'support/sweep.cpp',
 )
 foreach family : families
@@ -73,7 +88,8 @@ clops_test = executable(
   'clops-test',
   sources,
   cpp_pch: 'support/precompiled.hpp',
-  dependencies: [clops_dep, catch2],
+  cpp_args: ['-include', meson.current_source_dir() / 'support/shim.hpp'],
+  dependencies: [clops_dep, catch2, optional],
   link_whole: runner,
   link_with: references,
   # Quick to build, and quick enough for the references.
@@ -108,4 +124,4 @@ test(
   timeout: 1200,
 )
 
-add_test_setup('default', exclude_suites: 'full', is_default: true)
+add_test_setup('default', exclude_suites: 'full', env: ['CLOPS_CACHE=off'], is_default: true)

@@ -1,10 +1,8 @@
 // Every tiling of a matrix product, the tuner, and its file.
-#include <filesystem>
-#include <fstream>
-#include <random>
 #include <sstream>
 
 #include "support/factors.hpp"
+#include "support/scrap.hpp"
 
 namespace clops::test {
 namespace {
@@ -15,7 +13,7 @@ template <class T, class L>
 void check_tilings(const Rig& rig, const Expr<T, L>& x, const Ranges& reals) {
   const auto out = rig.output(Kind<T, L>{}, reals.shape);
   const detail::Job& job = Assignment(out, x);
-  detail::Interview interview;
+  const detail::Interview interview("", "");
   const auto& target = detail::engine_of(*job.out).queue.target;
   static_cast<void>(detail::Planner::plan({&job, 1}, target, Extents::Constant, &interview));
   REQUIRE(interview.asked.size() == 1);
@@ -24,10 +22,12 @@ void check_tilings(const Rig& rig, const Expr<T, L>& x, const Ranges& reals) {
   for (std::size_t i = 0; i < ways.size(); i += thorough() ? 1 : 8) {
     if (!ways[i].ends_with("-1parts") && !std::exchange(wants_parts, false)) continue;
     INFO(ways[i]);
-    interview.ways[problem] = ways[i];
+    Tuning one;
+    one.set("", problem, ways[i]);
+    const detail::Answers answers(one.str(), "");
     const auto fresh = rig.output(Kind<T, L>{}, reals.shape);
     const detail::Job& again = Assignment(fresh, x);
-    Plan({&again, 1}, Extents::Constant, &interview).run();
+    Plan({&again, 1}, Extents::Constant, &answers).run();
     expect_values(fresh, reals);
   }
 }
@@ -78,18 +78,6 @@ TEST_CASE("every tiling of a quantized convolution", "[tuning][sweep]") {
   }
 }
 
-/// A file's name, which is free again when this ends.
-struct Scrap {
-  std::filesystem::path path = std::filesystem::temp_directory_path() /
-                               ("clops-tuning-" + std::to_string(std::random_device{}()));
-
-  Scrap() = default;
-  explicit Scrap(const std::string& content) { std::ofstream(path, std::ios::binary) << content; }
-  Scrap(const Scrap&) = delete;
-  Scrap& operator=(const Scrap&) = delete;
-  ~Scrap() { std::filesystem::remove(path); }
-};
-
 TEST_CASE("a tuning is measured, saved and followed", "[tuning][sanitize]") {
   Rig rig{fresh_context(), Placement::Dense};
   const auto a = factor(rig, Kind<f32>{}, {48, 48});
@@ -107,7 +95,7 @@ TEST_CASE("a tuning is measured, saved and followed", "[tuning][sanitize]") {
   tuning.save(file.path);
   CHECK(Tuning::load(file.path) == tuning);
 
-  detail::Interview interview;
+  const detail::Interview interview("", "");
   const detail::Job& job = Assignment(a.tensor, x);
   static_cast<void>(Plan({&job, 1}, Extents::Constant, &interview));
   const auto [problem, ways] = *interview.asked.begin();
@@ -123,6 +111,25 @@ TEST_CASE("a tuning is measured, saved and followed", "[tuning][sanitize]") {
   CHECK((source_under(rig.context.device_name(), "no such tiling") == built_in));
   CHECK((source_under(rig.context.device_name(), ways.back()) != built_in));
   expect_result(rig, x, results(reference::matmul(a.steps, a.steps), a, a));
+
+  const Scrap cache;
+  const auto source_later = [&] {
+    const Tensor<f32> b(fresh_context({.cache = cache.path}), {48, 48});
+    return prepare(b, matmul(b, b)).source();
+  };
+  const auto keep = [&](const std::string& key, const std::string& way) {
+    Tuning one;
+    one.set(rig.context.device_name(), key, way);
+    return one.keep(fresh_context({.cache = cache.path}));
+  };
+  CHECK_FALSE(tuning.keep(fresh_context({.cache = ""})));
+  CHECK(keep(problem, ways.back()));
+  CHECK(keep("another problem", "another way"));
+  CHECK((source_later() != built_in));
+  std::ofstream(cache.path / "tuning-1.txt") << "damaged";
+  CHECK((source_later() == built_in));
+  CHECK(keep(problem, ways.back()));
+  CHECK(Tuning::load(cache.path / "tuning-1.txt").size() == 1);
 }
 
 TEST_CASE("tuning files", "[tuning][sanitize]") {

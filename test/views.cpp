@@ -128,11 +128,11 @@ TEST_CASE("rows that are gigabytes apart", "[views]") {
 }
 
 TEST_CASE("a column plus a row is right at both ends", "[views]") {
-  // Large enough to be stored past a CPU's cache. A full run goes past 2^31 elements, if the device
-  // has a buffer that large.
+  // Large enough to be stored past a CPU's cache. A thorough run goes past 2^32 elements, if the
+  // device has a buffer that large.
   const s64 rows = 65536;
   const s64 columns =
-      std::min<s64>(full_run() ? 32769 : 4099, largest_buffer(shared_context()) / rows);
+      std::min<s64>(thorough() ? 65539 : 4099, largest_buffer(shared_context()) / rows);
   for (Rig& rig : rigs(Cpu, Dense)) {
     const auto column = rig.input(Kind<u8>{}, {rows, 1});
     const auto row = rig.input(Kind<u8>{}, {1, columns});

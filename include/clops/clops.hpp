@@ -34,5 +34,7 @@
 #include "ops/resize.hpp"
 #include "ops/warp.hpp"
 #include "ops/yuv.hpp"
+#include "runtime/copy_queue.hpp"
+#include "runtime/host_memory.hpp"
 #include "runtime/profile.hpp"
 #include "runtime/tuner.hpp"

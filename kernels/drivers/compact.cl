@@ -43,7 +43,8 @@ INLINE int SELF(scan)(local int *sums, int term, int *total) {
   return *total - all + sum - term;
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clops(KERNEL_PARAMETERS) {
+KERNEL {
+  if (REHEARSAL) return;
   const Env all = {KERNEL_ARGUMENTS}, *env = &all;
   local int sums[GROUP];
 

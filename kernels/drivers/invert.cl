@@ -4,7 +4,8 @@ R"CL(
 // For each of COUNT indices, which are STRIDE apart, raises that element of INVERSE to the index's
 // own position. So of equal indices, the last wins. INVERSE has EXTENT elements.
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clops(KERNEL_PARAMETERS) {
+KERNEL {
+  if (REHEARSAL) return;
   const Env all = {KERNEL_ARGUMENTS}, *env = &all;
   if (get_global_id(0) >= COUNT) return;
   const int position = get_global_id(0);

@@ -57,7 +57,8 @@ INLINE void SELF(walk)(ENV, At tile) {
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clops(KERNEL_PARAMETERS) {
+KERNEL {
+  if (REHEARSAL) return;
 #if SHARED_BYTES
   local uint16 shared[SHARED_BYTES / 64];
   const Env env = {KERNEL_ARGUMENTS, (local uchar *)shared};

@@ -64,7 +64,8 @@ INLINE void SELF(finish)(ENV, Index top, Index left, int2 size) {
   OUT(close)(env);
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clops(KERNEL_PARAMETERS) {
+KERNEL {
+  if (REHEARSAL) return;
   local uint16 shared[TEAMS * TEAM_BYTES / 64] __attribute__((aligned(ALIGNMENT)));
   const Env all = {KERNEL_ARGUMENTS, (local uchar *)shared}, *env = &all;
   local SUM *sums = (local SUM *)(MY_MEMORY + SUMS_AT);

@@ -209,7 +209,8 @@ INLINE void SELF(run)(ENV, Index number) {
 
 #endif
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clops(KERNEL_PARAMETERS) {
+KERNEL {
+  if (REHEARSAL) return;
   local Handed handed[GROUP];
   const Env all = {KERNEL_ARGUMENTS, (local uchar *)handed}, *env = &all;
   const Index first = ((Index)get_group_id(0) * (GROUP >> TEAM_SHIFT) + WHICH_TEAM) * BATCH;

@@ -240,7 +240,8 @@ INLINE void SELF(take)(ENV, UNSIGNED(Index) band, int across, int inner) {
   SELF(tile)(env, (Corner){plane / PLANES, channel, x, y});
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clops(KERNEL_PARAMETERS) {
+KERNEL {
+  if (REHEARSAL) return;
   const Env all = {KERNEL_ARGUMENTS}, *env = &all;
 #if GPU
   const UNSIGNED(Index) item = (UNSIGNED(Index))get_group_id(0) * GROUP + ITEM;

@@ -26,7 +26,22 @@ bool thorough() { return full_run() || shared_context().device_class() == Device
 
 bool simulated() { return shared_context().device_name().starts_with("Oclgrind"); }
 
-Context fresh_context() { return Context(environment("CLOPS_TEST_DEVICE")); }
+Context fresh_context() { return fresh_context({}); }
+
+Context fresh_context(const ContextOptions& options) {
+  return Context(environment("CLOPS_TEST_DEVICE"), options);
+}
+
+cl::Device device_of(const Context& context) { return context.queue().getInfo<CL_QUEUE_DEVICE>(); }
+
+std::vector<Context> contexts_on_each_queue() {
+  std::vector<Context> all{fresh_context()};
+  const cl::Device device = device_of(all[0]);
+  constexpr cl_command_queue_properties unordered = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+  if ((device.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & unordered) != 0)
+    all.emplace_back(cl::CommandQueue(all[0].handle(), device, unordered));
+  return all;
+}
 
 const Context& shared_context() {
   if (pool().empty()) {

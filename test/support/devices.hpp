@@ -4,9 +4,14 @@
 #include <string>
 #include <vector>
 
+namespace cl {
+class Device;
+}
+
 namespace clops {
 class Context;
-}
+struct ContextOptions;
+}  // namespace clops
 
 namespace clops::test {
 
@@ -39,6 +44,12 @@ const Context& shared_context();
 
 /// A context that has done nothing yet.
 Context fresh_context();
+Context fresh_context(const ContextOptions& options);
+
+cl::Device device_of(const Context& context);
+
+/// A new context on an out-of-order queue, if the device has them, and one on an ordinary queue.
+std::vector<Context> contexts_on_each_queue();
 
 /// Reports the work of the shared contexts, and frees them while the driver is still loaded.
 void close_contexts();

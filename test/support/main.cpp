@@ -8,6 +8,8 @@
 int main(int argc, char** argv) {
   // Oclgrind cannot run some intrinsics that LLVM's optimiser and inliner emit, such as uadd.sat.
   setenv("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable -Dalways_inline=unused", 0);
+  setenv("CLOPS_CACHE", "off", 0);
+  setenv("OPENCV_OPENCL_DEVICE", ":CPU|GPU:", 0);
 
   Catch::Session session;
 #if defined(CATCH_VERSION_MAJOR) && CATCH_VERSION_MAJOR == 2

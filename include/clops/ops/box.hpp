@@ -28,7 +28,8 @@ auto box_in(const Expr<T, L, Q>& x, const Window& window, const B& border) {
   return filtered<Whole, Policies...>(x, border, [&](NodePtr input, In value) {
     return separated<Whole, Box<In, L, RowSum, RowSum, false>,
                      Box<RowSum, L, Sum, Out, true, Policies...>, L, B>(
-        std::move(input), value, static_cast<RowSum>(value * static_cast<RowSum>(window.width)),
+        std::move(input), value,
+        static_cast<RowSum>(static_cast<RowSum>(value) * static_cast<RowSum>(window.width)),
         {window, {}, divisor_of<Sum>(window.area())});
   });
 }

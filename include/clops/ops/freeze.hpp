@@ -27,7 +27,7 @@ struct Frozen : Allocation {
 /// A new frozen tensor that holds `value`, laid out as `view`.
 CLOPS_COLD inline NodePtr frozen_copy(Engine& engine, const NodePtr& value, const View& view) {
   const s64 bytes = view.shape.count() > 0 ? reach(view).end * facts(value->type).size : 0;
-  const cl::Buffer buffer = bytes > 0 ? engine.queue.allocate(bytes) : cl::Buffer{};
+  const cl::Buffer buffer = engine.queue.allocate(bytes);
   const Job job{
       leaf(value->type, view, storage_of(Ref<Engine>::share(engine), buffer, make_ref<Frozen>())),
       value};

@@ -1,10 +1,10 @@
 // A context: one device, one queue, and the programs built for them.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine.hpp"
 
@@ -12,6 +12,11 @@ namespace clops {
 
 template <Element T, Layout L = Plain, Quantization Q = Unquantized>
 class Tensor;
+class Context;
+
+namespace detail {
+inline const Ref<Engine>& engine_of(const Context& context);
+}
 
 /// A handle: its copies share one queue and one cache. Any thread may use it.
 class Context {
@@ -19,14 +24,21 @@ class Context {
   /// On the best device: a GPU if there is one.
   Context() : Context(std::string_view{}) {}
 
-  /// On the best device that fits "gpu", "cpu" or a part of a device's name, in either case.
-  /// `as` lays kernels out for another class than the device's own.
-  explicit Context(std::string_view device, std::optional<DeviceClass> as = {})
-      : Context(detail::make_queue(detail::find_device(device)), as) {}
+  /// On the first of `devices(device)`.
+  explicit Context(std::string_view device, const ContextOptions& options = {})
+      : Context(detail::make_queue(detail::find_devices(device)[0]), options, true) {}
 
-  /// On the caller's in-order queue.
-  explicit Context(const cl::CommandQueue& queue, std::optional<DeviceClass> as = {})
-      : engine_(detail::make_ref<detail::Engine>(queue, as)) {}
+  explicit Context(const cl::Device& device, const ContextOptions& options = {})
+      : Context(detail::make_queue(device()), options, true) {}
+
+  /// On the caller's queue. If that is out-of-order, clops keeps only its own commands in order.
+  explicit Context(const cl::CommandQueue& queue, const ContextOptions& options = {})
+      : Context(queue, options, false) {}
+
+  /// Any of those, with kernels that are laid out for a given class of device.
+  template <class Where>
+  explicit Context(const Where& where, DeviceClass as)
+      : Context(where, ContextOptions{.device_class = as}) {}
 
   /// A new tensor that holds a copy of `elements`, which are in storage order.
   template <Element T, Layout L = Plain, Quantization Q = Unquantized>
@@ -45,7 +57,21 @@ class Context {
   }
 
   /// Waits for all the work enqueued so far.
-  void finish() const { detail::check(clFinish(queue()()), "finish the queue's work"); }
+  void finish() const { engine_->queue.finish(); }
+
+  /// Holds back the work that is enqueued from now on until the events are complete. The host does
+  /// not wait. An empty event stands for nothing.
+  void after(const std::vector<cl::Event>& events) const {
+    if (detail::WaitList(events).size() > 0) engine_->queue.mark(events);
+  }
+
+  /// An event that is complete when the work enqueued so far is done. Another queue may wait for
+  /// it.
+  [[nodiscard]] cl::Event event() const {
+    cl::Event done = engine_->queue.mark({});
+    detail::check(clFlush(queue()()), "start the queue's work");
+    return done;
+  }
 
   /// Frees the temporaries and tables kept from earlier calls, except those that plans use.
   void release_scratch() const {
@@ -66,11 +92,17 @@ class Context {
  private:
   template <Element T, Layout L, Quantization Q>
   friend class Tensor;
-  friend class Tuning;
+  friend const detail::Ref<detail::Engine>& detail::engine_of(const Context& context);
 
+  CLOPS_COLD Context(const cl::CommandQueue& queue, const ContextOptions& options, bool owned)
+      : engine_(detail::make_ref<detail::Engine>(queue, options, owned)) {}
   explicit Context(detail::Ref<detail::Engine> engine) : engine_(std::move(engine)) {}
 
   detail::Ref<detail::Engine> engine_;
 };
+
+inline const detail::Ref<detail::Engine>& detail::engine_of(const Context& context) {
+  return context.engine_;
+}
 
 }  // namespace clops

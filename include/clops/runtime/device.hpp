@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "../codegen/schedule.hpp"
 #include "opencl.hpp"
@@ -25,6 +26,11 @@ T device_info(cl_device_id device, cl_device_info key) {
 
 inline std::string device_name(cl_device_id device) {
   return query_text(clGetDeviceInfo, device, cl_device_info{CL_DEVICE_NAME});
+}
+
+inline std::string platform_version(cl_device_id device) {
+  return query_text(clGetPlatformInfo, device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM),
+                    cl_platform_info{CL_PLATFORM_VERSION});
 }
 
 inline bool has_type(cl_device_id device, cl_device_type type) {
@@ -54,35 +60,36 @@ CLOPS_COLD inline std::string lower_case(std::string_view word) {
   return lower;
 }
 
-/// The best device that fits `wanted`: "" for any, "gpu", "cpu", or a part of its name.
 /// A GPU with its own memory is best, then any GPU; among equals, more compute units.
-CLOPS_COLD inline cl_device_id find_device(std::string_view wanted) {
+CLOPS_COLD inline s64 merit_of(cl_device_id device) {
+  const bool unified = device_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
+  const s64 kind = !has_type(device, CL_DEVICE_TYPE_GPU) ? 0 : unified ? 1 : 2;
+  return (kind << 32) + device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
+}
+
+/// As `devices`.
+CLOPS_COLD inline List<cl_device_id> find_devices(std::string_view wanted) {
   const std::string word = lower_case(wanted);
-  cl_device_id best = nullptr;
-  s64 best_rank = -1;
+  List<cl_device_id> found;
   std::string names;
   for (cl_device_id device : all_devices()) {
     const std::string name = device_name(device);
     append(names, "%%", {names.empty() ? "" : ", ", name});
-    const bool gpu = has_type(device, CL_DEVICE_TYPE_GPU);
-    const bool fits = word == "gpu"   ? gpu
+    const bool fits = word == "gpu"   ? has_type(device, CL_DEVICE_TYPE_GPU)
                       : word == "cpu" ? has_type(device, CL_DEVICE_TYPE_CPU)
                                       : lower_case(name).find(word) != std::string::npos;
-    const bool unified = device_info<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
-    const s64 kind = !gpu ? 0 : unified ? 1 : 2;
-    const s64 rank = (kind << 32) + device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
-    if (fits && rank > best_rank) {
-      best = device;
-      best_rank = rank;
-    }
+    if (!fits) continue;
+    found.add(device);
+    for (std::size_t i = found.size() - 1; i > 0 && merit_of(found[i - 1]) < merit_of(device); --i)
+      std::swap(found[i - 1], found[i]);
   }
   if (names.empty()) {
     fail(
         "no OpenCL device was found: install your GPU's OpenCL driver, or PoCL to run on the CPU "
         "(apt install pocl-opencl-icd)");
   }
-  if (best == nullptr) fail("no OpenCL device matches \"%\"; there is: %", {wanted, names});
-  return best;
+  if (found.size() == 0) fail("no OpenCL device matches \"%\"; there is: %", {wanted, names});
+  return found;
 }
 
 CLOPS_COLD inline int nvidia_arch(cl_device_id device) {
@@ -111,4 +118,12 @@ CLOPS_COLD inline Target describe(cl_device_id device, std::optional<DeviceClass
 }
 
 }  // namespace detail
+
+/// The devices that fit "gpu", "cpu" or a part of a name, in either case, with the best first. It
+/// is an error if there is none.
+[[nodiscard]] inline std::vector<cl::Device> devices(std::string_view wanted = {}) {
+  const auto found = detail::find_devices(wanted);
+  return {found.begin(), found.end()};
+}
+
 }  // namespace clops

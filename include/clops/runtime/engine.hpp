@@ -1,22 +1,39 @@
 // The state behind a context, and the way from an assignment to launches.
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "../codegen/planner.hpp"
+#include "answers.hpp"
 #include "programs.hpp"
 #include "scratch.hpp"
 
-namespace clops::detail {
+namespace clops {
+
+struct ContextOptions {
+  /// Lays kernels out for another class than the device's own.
+  std::optional<DeviceClass> device_class{};
+  /// The folder that keeps programs for later processes; empty for none.
+  std::string cache = detail::default_cache();
+  /// The most that they may take up there.
+  s64 cache_bytes = s64{256} << 20;
+};
+
+namespace detail {
 
 class Engine;
+struct Loan;
 
 /// A tensor's buffer. It keeps the engine alive, so a tensor may outlive its `Context`.
 struct Allocation : Storage {
   cl::Buffer buffer;  // none if it has no bytes
   Ref<Engine> engine;
+  std::shared_ptr<const void> owner;  // of memory that the caller lends
 };
 
 inline const Allocation& allocation_of(const Node& tensor) {
@@ -28,19 +45,26 @@ class Engine : public Counted {
   /// Scratch blocks that kernels point to.
   using Held = List<Ref<Block>>;
 
-  CLOPS_COLD Engine(cl::CommandQueue adopted, std::optional<DeviceClass> as)
-      : queue(std::move(adopted), as) {}
+  CLOPS_COLD Engine(cl::CommandQueue handle, const ContextOptions& options, bool owns_queue)
+      : queue(std::move(handle), options.device_class),
+        folder{options.cache, options.cache_bytes},
+        programs(queue, folder),
+        owns_queue_(owns_queue),
+        advice_(Answers::kept_in(folder, device_name(queue.device))) {}
 
   Engine(const Engine&) = delete;
-  CLOPS_COLD ~Engine() override = default;
+
+  /// A driver may crash if the process exits while it works, and no one else can wait for it.
+  CLOPS_COLD ~Engine() override {
+    if (owns_queue_) queue.drain();
+  }
 
   /// Enqueues the kernels that do the jobs.
   CLOPS_OUTLINE void run(std::span<const Job> jobs, Extents extents) {
     const List<Ref<Listing>> listings = Planner::plan(jobs, queue.target, extents, advice().get());
     List<cl_kernel> kernels;
     kernels.reserve(listings.size());
-    for (const Ref<Listing>& listing : listings)
-      kernels.add(programs.get(*listing, queue).kernel());
+    for (const Ref<Listing>& listing : listings) kernels.add(programs.get(*listing).kernel());
     const std::lock_guard lock(mutex);
     Held held;
     // Whatever can fail for want of memory does so before the first launch.
@@ -76,11 +100,15 @@ class Engine : public Counted {
   }
 
   Queue queue;
+  const Folder folder;
   Programs programs;
+  // Keeps an assignment's launches together, and guards kernel arguments and all that follows.
+  std::mutex mutex;
   Scratch scratch;
-  std::mutex mutex;  // keeps an assignment's launches together; guards scratch and kernel arguments
+  std::vector<std::weak_ptr<const Loan>> loans;
 
  private:
+  bool owns_queue_;
   Ref<const Advice> advice_;
 };
 
@@ -112,4 +140,5 @@ CLOPS_COLD inline Ref<const Storage> storage_of(const Ref<Engine>& engine, cl::B
   return storage;
 }
 
-}  // namespace clops::detail
+}  // namespace detail
+}  // namespace clops

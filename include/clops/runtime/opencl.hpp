@@ -34,6 +34,9 @@ namespace clops::detail {
     case CL_INVALID_COMMAND_QUEUE: cause = "the command queue is not valid"; break;
     case CL_INVALID_MEM_OBJECT: cause = "the buffer is not valid"; break;
     case CL_INVALID_DEVICE: cause = "the device is not valid"; break;
+    case CL_INVALID_CONTEXT: cause = "an object belongs to a different context"; break;
+    case CL_INVALID_EVENT_WAIT_LIST: cause = "an event is not valid"; break;
+    case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: cause = "earlier work failed"; break;
     default: break;
   }
   fail("cannot %: % (OpenCL error %)", {doing, cause, code});

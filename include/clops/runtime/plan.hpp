@@ -33,19 +33,22 @@ class Plan {
     for (const detail::Job& job : jobs) bound_->jobs.add(job);
     detail::Engine& owner = engine();
     const auto listings = detail::Planner::plan(jobs, owner.queue.target, extents_, advice);
+    const detail::Builders builders(owner.programs, listings, owner.queue.target);
     for (const auto& listing : listings) {
       if (options.progress) options.progress(kernels(), listings.size());
-      const detail::Program& program = owner.programs.get(*listing, owner.queue);
-      const Launch& launch = bound_->launches.add(
-          {&program, program.make_kernel(), listing->groups, listing->group_size,
-           detail::text("% %", {listing->title, listing->output})});
-      const std::lock_guard lock(owner.mutex);
-      owner.set_arguments(launch.kernel(), *listing, bound_->held);
+      const detail::Program& program = owner.programs.get(*listing);
+      bound_->launches.add({&program, detail::kernel_of(program.built), listing->groups,
+                            listing->group_size,
+                            detail::text("% %", {listing->title, listing->output})});
     }
     if (options.progress) options.progress(kernels(), kernels());
     const detail::Lifetimes lifetimes(listings);
     bound_->scratch_bytes = lifetimes.placed_bytes();
     bound_->live_bytes = lifetimes.live_bytes();
+    // All at once: between two kernels, another thread could replace the block that they share.
+    const std::lock_guard lock(owner.mutex);
+    for (std::size_t i = 0; i < listings.size(); ++i)
+      owner.set_arguments(bound_->launches[i].kernel(), *listings[i], bound_->held);
   }
 
   /// Enqueues the plan's kernels.

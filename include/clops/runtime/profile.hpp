@@ -20,12 +20,11 @@ class Profile {
   /// Runs the plan a few times, and keeps the device's times for the quickest run.
   explicit Profile(const Plan& plan) {
     detail::Engine& engine = plan.engine();
-    const cl::CommandQueue queue =
-        detail::make_queue(engine.queue.context(), engine.queue.device, CL_QUEUE_PROFILING_ENABLE);
     const std::lock_guard lock(engine.mutex);
-    detail::check(clFinish(engine.queue.handle()), "finish the queue's work");
+    const detail::SideQueue queue(engine.queue, CL_QUEUE_PROFILING_ENABLE);
+    engine.queue.finish();
     for (int run = 0; run < 4; ++run) {
-      std::vector<Kernel> timed = time(plan, queue);
+      std::vector<Kernel> timed = time(plan, queue.handle);
       if (run == 0 || total_of(timed) < total_of(kernels)) kernels = std::move(timed);
     }
   }
@@ -71,7 +70,7 @@ class Profile {
     std::vector<cl::Event> events(plan.kernels());
     for (std::size_t i = 0; i < events.size(); ++i) {
       const Plan::Launch& launch = plan.bound_->launches[i];
-      detail::enqueue(queue(), launch.kernel(), launch.groups, launch.group_size, &events[i]());
+      detail::enqueue(queue(), launch.kernel(), launch.groups, launch.group_size, {}, &events[i]());
     }
     detail::check(clFinish(queue()), "finish the queue's work");
     const auto clock = [&](std::size_t i, cl_profiling_info when) {

@@ -3,7 +3,9 @@
 
 #include <atomic>
 #include <cstddef>
+#include <mutex>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "device.hpp"
@@ -17,6 +19,7 @@ struct Counters {
   s64 allocations = 0;      ///< device buffers made
   s64 allocated_bytes = 0;  ///< their total size
   s64 transfers = 0;        ///< copies to or from the host
+  s64 loads = 0;            ///< programs taken from the cache on disk
 
   friend bool operator==(const Counters&, const Counters&) = default;
 };
@@ -42,64 +45,150 @@ CLOPS_COLD inline cl::CommandQueue make_queue(cl_device_id device) {
   return make_queue(context(), device, 0);
 }
 
+/// What a command is to wait for. An empty event stands for nothing.
+class WaitList {
+ public:
+  WaitList() = default;
+  explicit WaitList(std::span<const cl::Event> events) {
+    for (const cl::Event& event : events) add(event);
+  }
+
+  void add(const cl::Event& event) {
+    if (event() != nullptr) events_.add(event());
+  }
+  [[nodiscard]] cl_uint size() const { return static_cast<cl_uint>(events_.size()); }
+  [[nodiscard]] const cl_event* data() const { return events_.begin(); }
+
+ private:
+  List<cl_event> events_;
+};
+
 inline void enqueue(cl_command_queue queue, cl_kernel kernel, std::size_t groups,
-                    std::size_t group_size, cl_event* event) {
+                    std::size_t group_size, const WaitList& after, cl_event* done) {
   const std::size_t items = groups * group_size;
-  check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &group_size, 0, nullptr, event),
+  check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &group_size, after.size(),
+                               after.data(), done),
         "launch a kernel");
 }
 
+/// Some bytes of a buffer, on their way to or from the host.
+struct Transfer {
+  cl_mem buffer;
+  s64 offset, bytes;
+
+  /// Each returns when it is done, unless `done` is to get an event.
+  void write(cl_command_queue queue, const void* from, const WaitList& after,
+             cl_event* done) const {
+    check(clEnqueueWriteBuffer(queue, buffer, done != nullptr ? CL_FALSE : CL_TRUE,
+                               static_cast<std::size_t>(offset), static_cast<std::size_t>(bytes),
+                               from, after.size(), after.data(), done),
+          "copy to the device");
+  }
+
+  void read(cl_command_queue queue, void* to, const WaitList& after, cl_event* done) const {
+    check(clEnqueueReadBuffer(queue, buffer, done != nullptr ? CL_FALSE : CL_TRUE,
+                              static_cast<std::size_t>(offset), static_cast<std::size_t>(bytes), to,
+                              after.size(), after.data(), done),
+          "copy from the device");
+  }
+};
+
+/// Its commands run in order: on an out-of-order queue, each waits for the event of the last.
 class Queue {
  public:
   CLOPS_COLD Queue(cl::CommandQueue adopted, std::optional<DeviceClass> as)
       : handle(std::move(adopted)),
         context(info<cl_context>(CL_QUEUE_CONTEXT), true),
         device(info<cl_device_id>(CL_QUEUE_DEVICE)),
-        target(describe(device, as)) {
-    const auto properties = info<cl_command_queue_properties>(CL_QUEUE_PROPERTIES);
-    if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
-      fail("context: the command queue is out-of-order, but clops needs an in-order one");
-    }
-  }
+        target(describe(device, as)),
+        ordered_((info<cl_command_queue_properties>(CL_QUEUE_PROPERTIES) &
+                  CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) {}
 
-  CLOPS_COLD cl::Buffer allocate(s64 bytes) {
+  CLOPS_COLD cl::Buffer allocate(s64 bytes, cl_mem_flags flags = 0, void* host = nullptr) {
+    if (bytes == 0) return {};
     if (bytes > target.buffer_bytes) {
       fail("cannot allocate % bytes: the device's limit for one buffer is %",
            {bytes, target.buffer_bytes});
     }
     cl_int code = CL_SUCCESS;
-    cl::Buffer buffer(clCreateBuffer(context(), CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes),
-                                     nullptr, &code));
+    cl::Buffer buffer(clCreateBuffer(context(), CL_MEM_READ_WRITE | flags,
+                                     static_cast<std::size_t>(bytes), host, &code));
     check(code, "allocate a buffer");
     ++allocations_;
     allocated_bytes_ += bytes;
     return buffer;
   }
 
-  /// Both transfers wait for the work before them, and return when they are done.
-  void write(cl_mem buffer, s64 offset, s64 bytes, const void* from) {
-    check(clEnqueueWriteBuffer(handle(), buffer, CL_TRUE, static_cast<std::size_t>(offset),
-                               static_cast<std::size_t>(bytes), from, 0, nullptr, nullptr),
-          "copy to the device");
-    ++transfers_;
+  /// These three wait for the work before them, and return when they are done.
+  CLOPS_OUTLINE void write(cl_mem buffer, s64 offset, s64 bytes, const void* from) {
+    until_done([&](const WaitList& after, cl_event* done) {
+      Transfer{buffer, offset, bytes}.write(handle(), from, after, done);
+    });
+    count_transfer();
   }
 
-  void read(cl_mem buffer, s64 offset, s64 bytes, void* to) {
-    check(clEnqueueReadBuffer(handle(), buffer, CL_TRUE, static_cast<std::size_t>(offset),
-                              static_cast<std::size_t>(bytes), to, 0, nullptr, nullptr),
-          "copy from the device");
-    ++transfers_;
+  CLOPS_OUTLINE void read(cl_mem buffer, s64 offset, s64 bytes, void* to) {
+    until_done([&](const WaitList& after, cl_event* done) {
+      Transfer{buffer, offset, bytes}.read(handle(), to, after, done);
+    });
+    count_transfer();
   }
 
-  void launch(cl_kernel kernel, std::size_t groups, std::size_t group_size) {
-    enqueue(handle(), kernel, groups, group_size, nullptr);
+  void* map(cl_mem buffer, s64 offset, s64 bytes, cl_map_flags flags) {
+    void* place = nullptr;
+    until_done([&](const WaitList& after, cl_event* done) {
+      cl_int code = CL_SUCCESS;
+      place = clEnqueueMapBuffer(handle(), buffer, done != nullptr ? CL_FALSE : CL_TRUE, flags,
+                                 static_cast<std::size_t>(offset), static_cast<std::size_t>(bytes),
+                                 after.size(), after.data(), done, &code);
+      check(code, "map a buffer");
+    });
+    return place;
+  }
+
+  void unmap(cl_mem buffer, void* place) {
+    in_turn({}, [&](const WaitList& after, cl_event* done) {
+      check(clEnqueueUnmapMemObject(handle(), buffer, place, after.size(), after.data(), done),
+            "unmap a buffer");
+    });
+  }
+
+  CLOPS_OUTLINE void launch(cl_kernel kernel, std::size_t groups, std::size_t group_size) {
+    in_turn({}, [&](const WaitList& after, cl_event* done) {
+      enqueue(handle(), kernel, groups, group_size, after, done);
+    });
     ++launches_;
   }
 
-  void count_compile() { ++compiles_; }
+  /// An event for all the commands so far and for `events`. Later commands wait for it.
+  cl::Event mark(std::span<const cl::Event> events) {
+    cl::Event marker;
+    in_turn(WaitList(events), [&](const WaitList& after, cl_event* done) {
+      check(clEnqueueMarkerWithWaitList(handle(), after.size(), after.data(), &marker()),
+            "wait for events");
+      if (done != nullptr) clRetainEvent(*done = marker());
+    });
+    return marker;
+  }
+
+  void finish() const { check(clFinish(handle()), "finish the queue's work"); }
+
+  /// Waits for the commands given here, after which none uses the host's memory.
+  CLOPS_OUTLINE cl_int drain() {
+    std::unique_lock lock(mutex_);
+    const cl::Event last = last_;
+    lock.unlock();
+    if (last() == nullptr) return clFinish(handle());
+    const cl_int code = clWaitForEvents(1, &last());
+    if (code != CL_SUCCESS) clFinish(handle());
+    return code;
+  }
+
+  void count_transfer() { ++transfers_; }
+  void count_program(bool loaded) { ++(loaded ? loads_ : compiles_); }
 
   [[nodiscard]] Counters counters() const {
-    return {launches_, compiles_, allocations_, allocated_bytes_, transfers_};
+    return {launches_, compiles_, allocations_, allocated_bytes_, transfers_, loads_};
   }
 
   const cl::CommandQueue handle;
@@ -113,8 +202,39 @@ class Queue {
     return query<T>(clGetCommandQueueInfo, handle(), key);
   }
 
+  template <class Command>
+  void in_turn(WaitList after, const Command& command) {
+    if (ordered_) return command(after, nullptr);
+    const std::lock_guard lock(mutex_);
+    after.add(last_);
+    cl::Event done;
+    command(after, &done());
+    last_ = std::move(done);
+  }
+
+  /// The command blocks if it is asked for no event. PoCL would then wait for the whole queue.
+  template <class Command>
+  void until_done(const Command& command) {
+    in_turn({}, command);
+    if (!ordered_) check(drain(), "wait for a copy");
+  }
+
+  const bool ordered_;
+  std::mutex mutex_;
+  cl::Event last_;
   std::atomic<s64> launches_ = 0, compiles_ = 0, allocations_ = 0, allocated_bytes_ = 0,
-                   transfers_ = 0;
+                   transfers_ = 0, loads_ = 0;
+};
+
+/// A second queue on the device of another. It finishes its work before it goes.
+struct SideQueue {
+  explicit SideQueue(const Queue& main, cl_command_queue_properties properties = 0)
+      : handle(make_queue(main.context(), main.device, properties)) {}
+  SideQueue(const SideQueue&) = delete;
+  SideQueue& operator=(const SideQueue&) = delete;
+  ~SideQueue() { clFinish(handle()); }
+
+  const cl::CommandQueue handle;
 };
 
 }  // namespace detail

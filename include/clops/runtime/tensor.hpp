@@ -1,6 +1,7 @@
 // Tensors: typed views of device memory.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -18,6 +19,13 @@ CLOPS_COLD inline View sliced(View view, int axis, s64 begin, s64 end, s64 step)
   return view;
 }
 
+CLOPS_OUTLINE inline void require_count(const Shape& shape, std::size_t on_host,
+                                        std::string_view doing) {
+  if (std::cmp_not_equal(on_host, shape.count()))
+    fail("%: the tensor % has % elements but the host has %",
+         {doing, shape, shape.count(), on_host});
+}
+
 }  // namespace detail
 
 /// A handle: its copies and its views share its elements. `assign` and `write` change them.
@@ -29,10 +37,13 @@ class Tensor : public TensorInfo<T, L, Q> {
       : Tensor(allocate(context, TensorInfo<T, L, Q>(shape, quantization).shape().count()),
                View::dense(shape), quantization) {}
 
-  /// A view of the caller's buffer, which must belong to the context's `cl::Context`.
+  /// A view of the caller's buffer, which must belong to the context's `cl::Context`. The tensor
+  /// keeps `owner` for as long as it, or any view, expression or plan of it, lives.
   static Tensor wrap(const Context& context, const cl::Buffer& buffer, const View& view,
-                     const Q& quantization = {}) {
-    return {detail::storage_of(context.engine_, buffer), view, quantization};
+                     const Q& quantization = {}, const std::shared_ptr<const void>& owner = {}) {
+    auto storage = detail::make_ref<detail::Allocation>();
+    storage->owner = owner;
+    return {detail::storage_of(context.engine_, buffer, storage), view, quantization};
   }
 
   /// `=` only makes a handle refer to another tensor.
@@ -117,7 +128,7 @@ class Tensor : public TensorInfo<T, L, Q> {
   template <Layout To = L>
   [[nodiscard]] Tensor<T, To, Q> with_view(View view) const {
     view.offset = std::min(view.offset, detail::max_elements) + this->view().offset;
-    return Tensor<T, To, Q>::wrap(context(), buffer(), view, this->quantization());
+    return {this->node()->storage, view, this->quantization()};
   }
 
   /// The description of this tensor, without its memory.
@@ -129,6 +140,9 @@ class Tensor : public TensorInfo<T, L, Q> {
   [[nodiscard]] Context context() const { return Context(allocation().engine); }
 
  private:
+  template <Element, Layout, Quantization>
+  friend class Tensor;
+
   static constexpr s64 element_bytes = sizeof(T);
 
   CLOPS_COLD Tensor(const detail::Ref<const detail::Storage>& storage, const View& view,
@@ -138,9 +152,8 @@ class Tensor : public TensorInfo<T, L, Q> {
   }
 
   static detail::Ref<const detail::Storage> allocate(const Context& context, s64 count) {
-    detail::Queue& queue = context.engine_->queue;
-    return detail::storage_of(context.engine_,
-                              count > 0 ? queue.allocate(count * element_bytes) : cl::Buffer{});
+    const auto& engine = context.engine_;
+    return detail::storage_of(engine, engine->queue.allocate(count * element_bytes));
   }
 
   [[nodiscard]] const detail::Allocation& allocation() const {
@@ -151,10 +164,7 @@ class Tensor : public TensorInfo<T, L, Q> {
   [[nodiscard]] s64 bytes() const { return this->shape().count() * element_bytes; }
 
   [[nodiscard]] bool has_bytes_for(std::size_t count, std::string_view doing) const {
-    if (std::cmp_not_equal(count, this->shape().count())) {
-      detail::fail("%: the tensor % has % elements but the host has %",
-                   {doing, this->shape(), this->shape().count(), count});
-    }
+    detail::require_count(this->shape(), count, doing);
     return count > 0;
   }
 

@@ -25,6 +25,8 @@ namespace detail {
 
 /// Answers that also note the questions.
 struct Interview : Answers {
+  using Answers::Answers;
+
   mutable std::map<std::string, std::vector<std::string>> asked;
 
   [[nodiscard]] std::size_t choose(const std::string& problem,
@@ -52,28 +54,30 @@ inline double seconds_of(const Plan& plan, const Context& context) {
 }
 
 CLOPS_COLD inline Tuning tuned(const Context& context, const Job& job, const TuneOptions& options) {
-  Interview interview;
+  const std::string device = context.device_name();
+  const Interview interview("", device);
   static_cast<void>(Plan({&job, 1}, options.extents, &interview));
+  const auto& problems = interview.asked;
   Tuning tuning;
-  const auto problems = interview.asked;
   for (const auto& [problem, ways] : problems) {
     const auto start = std::chrono::steady_clock::now();
     double least = std::numeric_limits<double>::infinity();
     std::string best;
     for (const std::string& way : ways) {
-      interview.ways[problem] = way;
-      const double seconds = seconds_of(Plan({&job, 1}, options.extents, &interview), context);
+      tuning.set(device, problem, way);
+      const Answers answers(tuning.str(), device);
+      const double seconds = seconds_of(Plan({&job, 1}, options.extents, &answers), context);
       if (seconds < least) least = seconds, best = way;
       if (options.progress != nullptr) {
         const float us = static_cast<float>(std::round(seconds * 1e7) / 10);
         *options.progress << text("shape % of %, %: % takes % us%\n",
-                                  {tuning.size() + 1, problems.size(), problem, way, us,
+                                  {tuning.size(), problems.size(), problem, way, us,
                                    way == best ? ", the best so far" : ""})
                           << std::flush;
       }
       if (!(seconds_since(start) < options.seconds)) break;
     }
-    tuning.set(context.device_name(), problem, interview.ways[problem] = best);
+    tuning.set(device, problem, best);
   }
   return tuning;
 }
