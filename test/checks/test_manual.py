@@ -126,7 +126,7 @@ class Extending(Case):
             file.write_text(code, encoding="utf-8")
         test = (self.folder / "app.cpp").read_text(encoding="utf-8")
         self.compile(test, "-Wshadow", "-lOpenCL", root=self.folder)
-        self.assertEqual(self.call("./a.out"), "the patterns agree\n")
+        self.assertEqual(self.call("./a.out"), "despeckle is right\n")
 
 
 NARROW, WIDE, FLOAT = ["u8", "s8", "u16", "s16"], ["u32", "s32", "s64"], ["f16", "f32"]
