@@ -4,13 +4,19 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=release'],
+  default_options: [
+    'cpp_std=c++20',
+    'warning_level=3',
+    'buildtype=release',
+    'pkgconfig.relocatable=true',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')
 
 # The loader comes from the system. The headers do too, unless it has none.
-opencl = [dependency('OpenCL', include_type: 'system'), dependency('threads')]
+libraries = [dependency('OpenCL', include_type: 'system'), dependency('threads')]
+opencl = libraries
 foreach header, package : {'CL/cl.h': 'OpenCL-Headers', 'CL/opencl.hpp': 'OpenCL-CLHPP'}
   if not cpp.has_header(header, dependencies: opencl)
     opencl += dependency(package, include_type: 'system')
@@ -35,6 +41,7 @@ endif
 
 add_project_arguments(cpp.get_supported_arguments('-Wshadow', '-Wconversion'), language: 'cpp')
 
+subdir('include')
 if get_option('examples')
   subdir('examples')
 endif

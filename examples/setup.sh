@@ -48,6 +48,14 @@ want_tests() {
   else
     want libcatch2-dev pkg-config --exists catch2
   fi
+  want git git --version
+  want cmake cmake --version
+  # Without these, some tests are left out.
+  if command -v apt-get >/dev/null; then
+    want libdlpack-dev has_header dlpack/dlpack.h
+    want libopenmpi-dev pkg-config --exists ompi-cxx
+    want openmpi-bin command -v mpiexec
+  fi
 }
 
 # Installs the packages noted so far. Without the right to, it prints the command and exits.

@@ -2,11 +2,12 @@
 
 python = find_program('python3')
 
-foreach group : ['Consumers', 'Readme']
+foreach group : ['Checkout', 'Installed', 'Readme']
   test(
     group.to_lower(),
     python,
     args: ['-B', files('test_consumers.py'), group],
+    env: {'CLOPS_HAS_ONNX': clops_onnx_dep.found().to_string()},
     suite: 'consumers',
     timeout: 600,
   )

@@ -58,6 +58,7 @@ struct Registry {
 template <std::size_t N>
 Registry(std::array<Kernel, N>) -> Registry<N>;
 
+// Installation moves kernels/ into the headers' folder, and shortens these paths to match.
 // clang-format off
 inline constexpr Registry registry{std::array{
     detail::embed("lanes", "kernels/lanes.cl",
