@@ -8,7 +8,7 @@
 
 clops::Tensor<float> doubled(const clops::Context& context, const clops::Tensor<float>& x);
 
-int main() {
+int main() try {
   const cl::CommandQueue queue(clops::Context{}.handle());
   const clops::Context context(queue);
   const auto x = context.upload<float>(std::vector{21.0F}, {1});
@@ -25,4 +25,7 @@ int main() {
   } catch (const clops::Error&) {
     std::cout << "clops::Error\n";
   }
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }
