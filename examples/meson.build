@@ -59,3 +59,16 @@ if clops_onnx_dep.found()
     override_options: unoptimised,
   )
 endif
+
+mpi = dependency('mpi', language: 'cpp', required: get_option('mpi'), include_type: 'system')
+if mpi.found()
+  clops_mpi = executable(
+    'clops-mpi',
+    'mpi/main.cpp',
+    # It uses only the C interface.
+    cpp_args: ['-DOMPI_SKIP_MPICXX', '-DMPICH_SKIP_MPICXX'],
+    dependencies: [clops_dep, cli11, mpi],
+    link_with: common,
+    override_options: unoptimised,
+  )
+endif

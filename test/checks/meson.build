@@ -34,4 +34,16 @@ if get_option('examples')
     suite: 'examples',
     timeout: 600,
   )
+  mpiexec = find_program('mpiexec', required: false)
+  if mpi.found() and mpiexec.found()
+    test(
+      'clops-mpi',
+      python,
+      args: ['-B', files('test_mpi.py')],
+      env: {'CLOPS_MPI': clops_mpi.full_path(), 'MPIEXEC': mpiexec.full_path()},
+      depends: clops_mpi,
+      suite: 'examples',
+      timeout: 600,
+    )
+  endif
 endif
