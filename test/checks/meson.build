@@ -2,11 +2,12 @@
 
 python = find_program('python3')
 
-foreach group : ['Consumers', 'Readme']
+foreach group : ['Checkout', 'Installed', 'Readme']
   test(
     group.to_lower(),
     python,
     args: ['-B', files('test_consumers.py'), group],
+    env: {'CLOPS_HAS_ONNX': clops_onnx_dep.found().to_string()},
     suite: 'consumers',
     timeout: 600,
   )
@@ -33,4 +34,16 @@ if get_option('examples')
     suite: 'examples',
     timeout: 600,
   )
+  mpiexec = find_program('mpiexec', required: false)
+  if mpi.found() and mpiexec.found()
+    test(
+      'clops-mpi',
+      python,
+      args: ['-B', files('test_mpi.py')],
+      env: {'CLOPS_MPI': clops_mpi.full_path(), 'MPIEXEC': mpiexec.full_path()},
+      depends: clops_mpi,
+      suite: 'examples',
+      timeout: 600,
+    )
+  endif
 endif
