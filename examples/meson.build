@@ -1,13 +1,11 @@
 cli11 = dependency('CLI11', include_type: 'system')
 
 executable('hello', 'hello.cpp', dependencies: clops_dep)
-camera = executable(
-  'camera',
-  'camera.cpp',
-  dependencies: [clops_dep, cli11],
-  # Quick to build. At 3, g++ 12 gives a false warning in CLI11.
-  override_options: ['optimization=1'],
-)
+
+# Quick to build. At 3, g++ 12 gives a false warning in CLI11.
+timed = {'dependencies': [clops_dep, cli11], 'override_options': ['optimization=1']}
+camera = executable('camera', 'camera.cpp', kwargs: timed)
+stream = executable('stream', 'stream.cpp', kwargs: timed)
 
 # The device and stb do the work. Optimising the code between them only slows the build.
 unoptimised = ['optimization=0']
