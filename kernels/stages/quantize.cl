@@ -14,6 +14,15 @@ INLINE V(float) SELF(apply)(ENV, V(T) q, V(float) scale) {
 #endif
 }
 
+#elif RESCALED
+
+// From a real that is never NaN, and whose ties were lost when it was rounded.
+INLINE V(T) SELF(apply)(ENV, V(float) real, V(float) scale) {
+  const V(float) low = LOWEST(T) - ZERO_POINT, high = HIGHEST(T) - ZERO_POINT;
+  const V(float) steps = real * (1.0f / scale);
+  return TO(T, NEAREST_BITS(FLOAT_BETWEEN(steps, low, high)) + ZERO_POINT);
+}
+
 #elif STEPS
 
 // From a real that is already divided by the scale, and is under 2^22.

@@ -27,11 +27,13 @@ struct Convert {
                                       .flag("WRAP", detail::one_of<Wrap, Policies...>);
 };
 
-template <Element T>
+/// `Rescaled`: its input is the result of a quantized product.
+template <Element T, bool Rescaled = false>
 struct Quantize {
   static constexpr std::string_view name{};
   static constexpr Kernel kernel = registry.at("quantize");
-  static constexpr auto options = Options{}.type<T>("T").flag("QUANTIZE");
+  static constexpr auto options =
+      Options{}.type<T>("T").flag("QUANTIZE").flag("RESCALED", Rescaled);
 };
 
 /// `ToSteps`: its result goes on to `Requantize`.
@@ -139,15 +141,27 @@ NodePtr values(NodePtr node, const Q& quantization) {
   return converted<To, ValueOf<T, Q>, Policies...>(std::move(node));
 }
 
+/// The function of an elementwise node, if it is from that kernel file.
+inline std::string_view function_in(std::string_view file, const Node& node) {
+  if (node.kind != Node::Kind::Pointwise || node.stage->kernel.name != file) return {};
+  std::string_view options = node.stage->options;
+  return take_option(options).value;
+}
+
+/// Whether `real` is the result of a quantized product, or a relu of one.
+inline bool is_rescaled(const Node& real) {
+  const Node& inner = function_in("activation", real) == "relu" ? *real.inputs[0] : real;
+  return function_in("arithmetic", inner) == "times" && inner.stage->name == "rescale";
+}
+
 /// If `real` only dequantizes, or adds, subtracts or compares values that do: the same divided by
 /// `scale`, which then costs nothing. There is none unless it is sure to be under `bound`.
 inline NodePtr in_steps(const Node& real, float scale, float bound) {
   constexpr int deepest = 8;
   if (real.kind != Node::Kind::Pointwise || real.type != DType::F32 || real.depth > deepest)
     return {};
-  const std::string_view name = real.stage->name;
-  const bool scales_through = name == "add" || name == "sub" || name == "max" || name == "min";
-  if (scales_through && real.stage->kernel.name == "arithmetic") {
+  const std::string_view name = function_in("arithmetic", real);
+  if (name == "plus" || name == "minus" || name == "maximum" || name == "minimum") {
     NodePtr a = in_steps(*real.inputs[0], scale, bound / 2);
     NodePtr b = a ? in_steps(*real.inputs[1], scale, bound / 2) : NodePtr{};
     return b ? pointwise(*real.stage, DType::F32, std::move(a), std::move(b)) : NodePtr{};
@@ -178,8 +192,8 @@ NodePtr stored(NodePtr node, const QFrom& from, const QTo& to, const Shape& shap
         return pointwise(stage_of<Requantize<To>>, dtype<To>, std::move(steps), {}, zero_point);
       }
     }
-    return pointwise(stage_of<Quantize<To>>, dtype<To>, std::move(node), scales(to, shape),
-                     zero_point);
+    const Stage& stage = is_rescaled(*node) ? stage_of<Quantize<To, true>> : stage_of<Quantize<To>>;
+    return pointwise(stage, dtype<To>, std::move(node), scales(to, shape), zero_point);
   } else {
     return values<To, From>(std::move(node), from);
   }

@@ -26,6 +26,9 @@ class Storing : public Driving {
   }
 };
 
+/// Integer sums times the real size of their step. By its name, quantizing takes a shorter way.
+using Rescale = Operation<"arithmetic", "rescale", "times">;
+
 template <class A, class B>
 class Multiplying {
   using AT = typename A::element_type;
@@ -130,9 +133,9 @@ class Multiplying {
         std::vector<float> scales;
         for (std::size_t i = 0; std::cmp_less(i, channels()); ++i)
           scales.push_back(aq.scale * bq.scales[i % bq.scales.size()]);
-        return cast<f32>(total) * Expr<f32>(lined(per_channel(scales).node()));
+        return on_numbers<Rescale>(cast<f32>(total), Expr<f32>(lined(per_channel(scales).node())));
       } else {
-        return cast<f32>(total) * (aq.scale * bq.scale);
+        return on_numbers<Rescale>(cast<f32>(total), aq.scale * bq.scale);
       }
     }
   };

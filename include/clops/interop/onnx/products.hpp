@@ -16,6 +16,8 @@ inline Factors byte_factors(const Value& a, int a_zero, const Value& b, int b_ze
   return {a.type == DType::U8 ? beside(u8{}) : beside(s8{}), a_zero, b_zero};
 }
 
+inline constexpr Function rescale{.for_f32 = &stage_of<Elementwise<Rescale, 2, f32>>};
+
 /// The product plus a bias as sums of bytes, if both operands were dequantized in a way that
 /// allows.
 inline std::optional<Value> dequantized_product(const Layer& layer,
@@ -36,7 +38,8 @@ inline std::optional<Value> dequantized_product(const Layer& layer,
   const bool in_steps = whole != nullptr && whole->elements.type == DType::S32 &&
                         whole->zero == 0 && whole->scales == steps;
   if (in_steps) sums = sums + layer.by_output(whole->elements, sums, "bias");
-  const Value real = cast(sums, DType::F32) * layer.by_output(vector_of(steps), sums, "scale");
+  const Value real =
+      applied(rescale, {cast(sums, DType::F32), layer.by_output(vector_of(steps), sums, "scale")});
   return bias && !in_steps ? real + layer.by_output(*bias, real, "bias") : real;
 }
 
