@@ -1,6 +1,7 @@
 // All of clops. To build faster, include only the families in ops/ that a file uses.
 #pragma once
 
+#include "core/version.hpp"
 #include "ops/accumulate.hpp"
 #include "ops/activation.hpp"
 #include "ops/arithmetic.hpp"

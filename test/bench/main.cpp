@@ -16,7 +16,8 @@ constexpr bool with_opencv = CLOPS_BENCH_OPENCV;
 constexpr bool with_clblast = CLOPS_BENCH_CLBLAST;
 
 struct Request {
-  std::string device, filter, json;
+  std::string device, json;
+  std::vector<std::string> filters;
   std::vector<std::size_t> shard{0, 1};  ///< which, and of how many
   bool quick = false, brief = false, no_peers = false;
 };
@@ -54,7 +55,7 @@ Result measure(const clops::Context& context, const Case& subject, const Request
 
 /// Leaves the cases that this process times. A CPU takes a large product only if it is named.
 void keep_share(std::vector<Case>& cases, const clops::Context& context, const Request& request) {
-  if (context.device_class() == clops::DeviceClass::Cpu && request.filter.empty())
+  if (context.device_class() == clops::DeviceClass::Cpu && request.filters.empty())
     std::erase_if(cases, [](const Case& c) { return c.job.operations() > 4e9; });
   std::vector<Case> share;
   for (std::size_t i = request.shard[0]; i < cases.size(); i += request.shard[1])
@@ -64,7 +65,8 @@ void keep_share(std::vector<Case>& cases, const clops::Context& context, const R
 
 void run(const Request& request) {
   const auto wanted = [&](const std::string& name) {
-    return name.find(request.filter) != std::string::npos;
+    const auto fits = [&](const std::string& text) { return name.find(text) != std::string::npos; };
+    return request.filters.empty() || std::ranges::any_of(request.filters, fits);
   };
   std::vector<Case> cases;
   for (const auto list : {pointwise_cases, movement_cases, sampling_cases, window_cases, pool_cases,
@@ -75,7 +77,7 @@ void run(const Request& request) {
                 [&](const Case& c) { return !wanted(c.name) || (request.quick && !c.quick); });
   const bool with_overheads = wanted("host time");
   if (cases.empty() && !with_overheads)
-    throw std::runtime_error("no case has \"" + request.filter + "\" in its name");
+    throw std::runtime_error("no case has \"" + request.filters.at(0) + "\" in its name");
   std::ofstream json;
   if (!request.json.empty()) json.open(request.json, std::ios::app);
   if (!json) throw std::runtime_error("cannot write " + request.json);
@@ -116,7 +118,7 @@ int main(int argc, char** argv) try {
   CLI::App app("Times clops beside the device's copy rate, OpenCV and CLBlast.", "clops-bench");
   app.add_flag("--quick", request.quick, "Only a few small cases");
   app.add_flag("--brief", request.brief, "Short batches, and no one-off calls");
-  app.add_option("--filter", request.filter, "Only the cases with this text in their names");
+  app.add_option("--filter", request.filters, "Only the cases with one of these texts in their names");
   app.add_option("--device", request.device, "cpu, gpu, or a part of a device's name");
   app.add_option("--json", request.json, "Also write the results to this file");
   app.add_flag("--no-peers", request.no_peers, "Do not time OpenCV or CLBlast");

@@ -13,6 +13,19 @@ foreach group : ['Checkout', 'Installed', 'Readme']
   )
 endforeach
 
+manual = ['-B', files('test_manual.py')]
+foreach group : ['Fragments', 'Links', 'Reference', 'Extending', 'Tutorial']
+  test('manual ' + group.to_lower(), python, args: manual + group, suite: 'manual', timeout: 600)
+endforeach
+test(
+  'manual-full',
+  python,
+  args: manual + 'Reference',
+  env: ['CLOPS_TEST_FULL=1'],
+  suite: 'full',
+  timeout: 0,
+)
+
 if get_option('examples')
   foreach group : ['steps', 'files', 'faults']
     test(
@@ -31,6 +44,15 @@ if get_option('examples')
     args: ['-B', files('test_camera.py')],
     env: {'CLOPS_CAMERA': camera.full_path()},
     depends: camera,
+    suite: 'examples',
+    timeout: 600,
+  )
+  test(
+    'stream',
+    python,
+    args: ['-B', files('test_stream.py')],
+    env: {'CLOPS_STREAM': stream.full_path()},
+    depends: stream,
     suite: 'examples',
     timeout: 600,
   )

@@ -1,6 +1,7 @@
 // A context: one device, one queue, and the programs built for them.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -37,7 +38,7 @@ class Context {
 
   /// Any of those, with kernels that are laid out for a given class of device.
   template <class Where>
-  explicit Context(const Where& where, DeviceClass as)
+  explicit Context(const Where& where, std::optional<DeviceClass> as)
       : Context(where, ContextOptions{.device_class = as}) {}
 
   /// A new tensor that holds a copy of `elements`, which are in storage order.

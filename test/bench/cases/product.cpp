@@ -282,6 +282,7 @@ std::vector<Case> product_cases() {
       {"conv 3x3 q8 32x56x56x64", three("q8"), convolving_bytes},
       {"conv 3x3 f32 32x56x56x64 NCHW", three("f32", true), convolving<f32, NCHW>},
       {"conv 3x3 f16 32x56x56x64 NCHW", three("f16", true), convolving<f16, NCHW>},
+      {"conv depthwise 3x3 f32 32x112x112x32", images_by("convolve", "f32", 32, 112, 32, {32, 3, 1, 1, 32}), convolving<f32>},
       {"conv transposed 4x4/2 f16 8x32x32x256 to 128", images_by("convolve_transposed", "f16", 8, 32, 256, {128, 4, 2, 1}), convolving<f16>},
   };
   // clang-format on
