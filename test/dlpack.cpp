@@ -14,7 +14,7 @@ struct Producer {
   std::array<s64, 2> shape{2, 2}, strides{-4, 1};
   int deleted = 0;
   DLManagedTensor managed{
-      {&memory[4], {kDLCPU, 0}, 2, {kDLInt, 32, 1}, shape.data(), strides.data(), 4},
+      {&memory[3], {kDLCPU, 0}, 2, {kDLInt, 32, 1}, shape.data(), strides.data(), 4},
       this,
       [](DLManagedTensor* self) { ++static_cast<Producer*>(self->manager_ctx)->deleted; }};
 };
@@ -23,16 +23,17 @@ TEST_CASE("a DLPack tensor in host memory is borrowed", "[dlpack][sanitize]") {
   Producer producer;
   {
     const auto x = from_dlpack<s32>(shared_context(), &producer.managed);
-    CHECK(x.download() == Ints{6, 7, 2, 3});
+    CHECK(x.download() == Ints{5, 6, 1, 2});
     x.assign(x * 10);
     CHECK(producer.deleted == 0);
   }
   CHECK(producer.deleted == 1);
-  CHECK(producer.memory == Ints{1, 20, 30, 4, 5, 60, 70, 8});
+  CHECK(producer.memory == Ints{10, 20, 3, 4, 50, 60, 7, 8});
 
   producer.managed.dl_tensor.strides = nullptr;
+  producer.managed.dl_tensor.data = &producer.memory[4];
   producer.managed.dl_tensor.byte_offset = 0;
-  CHECK(from_dlpack<s32>(shared_context(), &producer.managed).download() == Ints{5, 60, 70, 8});
+  CHECK(from_dlpack<s32>(shared_context(), &producer.managed).download() == Ints{50, 60, 7, 8});
 }
 
 TEST_CASE("a view goes through DLPack and back", "[dlpack][sanitize]") {

@@ -109,7 +109,8 @@ TEST_CASE("a tuning is measured, saved and followed", "[tuning][sanitize]") {
   };
   CHECK((source_under("another device", ways.back()) == built_in));
   CHECK((source_under(rig.context.device_name(), "no such tiling") == built_in));
-  CHECK((source_under(rig.context.device_name(), ways.back()) != built_in));
+  const std::string tuned = source_under(rig.context.device_name(), ways.back());
+  CHECK((tuned != built_in) == (ways.size() > 1));
   expect_result(rig, x, results(reference::matmul(a.steps, a.steps), a, a));
 
   const Scrap cache;
@@ -125,7 +126,7 @@ TEST_CASE("a tuning is measured, saved and followed", "[tuning][sanitize]") {
   CHECK_FALSE(tuning.keep(fresh_context({.cache = ""})));
   CHECK(keep(problem, ways.back()));
   CHECK(keep("another problem", "another way"));
-  CHECK((source_later() != built_in));
+  CHECK((source_later() == tuned));
   std::ofstream(cache.path / "tuning-1.txt") << "damaged";
   CHECK((source_later() == built_in));
   CHECK(keep(problem, ways.back()));

@@ -33,7 +33,6 @@ class Plan {
     for (const detail::Job& job : jobs) bound_->jobs.add(job);
     detail::Engine& owner = engine();
     const auto listings = detail::Planner::plan(jobs, owner.queue.target, extents_, advice);
-    const detail::Builders builders(owner.programs, listings, owner.queue.target);
     for (const auto& listing : listings) {
       if (options.progress) options.progress(kernels(), listings.size());
       const detail::Program& program = owner.programs.get(*listing);

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <mutex>
 #include <string>
-#include <thread>
 #include <utility>
 
 #include "../codegen/source.hpp"
@@ -67,42 +66,6 @@ class Programs {
   Cache cache_;
   std::mutex mutex_;
   std::array<List<Ref<Program>>, 256> buckets_;
-};
-
-/// Threads that build a plan's programs ahead of the one that binds them, if the driver can compile
-/// side by side. They leave any fault for that one to meet.
-class Builders {
- public:
-  CLOPS_COLD Builders(Programs& programs, const List<Ref<Listing>>& listings, const Target& target)
-      : end_(listings.size()) {
-    const std::size_t cores = target.nvidia_arch > 0 ? std::thread::hardware_concurrency() : 0;
-    const auto work = [&, this] {
-      try {
-        for (std::size_t i = 0; (i = next_++) < end_;) programs.get(*listings[i]);
-      } catch (...) {
-      }
-    };
-    threads_.reserve(cores);
-    try {
-      while (threads_.size() + 1 < std::min({cores, end_, most})) threads_.add(std::thread(work));
-    } catch (const std::system_error&) {  // fewer will do
-    }
-  }
-
-  Builders(const Builders&) = delete;
-  Builders& operator=(const Builders&) = delete;
-
-  CLOPS_COLD ~Builders() {
-    next_ = end_;
-    for (std::thread& thread : threads_) thread.join();
-  }
-
- private:
-  static constexpr std::size_t most = 8;
-
-  std::size_t end_;
-  std::atomic<std::size_t> next_ = 1;
-  List<std::thread> threads_;
 };
 
 }  // namespace clops::detail
