@@ -77,7 +77,7 @@ class Fusion {
     for (const Job& job : jobs) {
       Item& output = outputs.add(located(*job.out, same_axes, 0, job.out->shape.padded()));
       output.written = true;
-      output.inputs[0] = visit(*job.root, same_axes, 0, output.domain);
+      if (is_sound()) output.inputs[0] = visit(*job.root, same_axes, 0, output.domain);
     }
     for (const Item& output : outputs) items.add(output);
   }
