@@ -52,6 +52,11 @@ class Faults(Case):
                 self.put("model.onnx", contents)
                 self.assert_fails(words, "model.onnx")
 
+    def test_git_lfs_pointers(self):
+        self.put("pointer", b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 12\n")
+        self.assert_fails(["pointer"], "the file is a Git LFS pointer")
+        self.assert_refuses(with_external_weights("pointer"), '"pointer" is a Git LFS pointer', x=X)
+
     def test_graphs_that_do_not_connect(self):
         head = "(float[2, 3] x) => (float[2, 3] y)"
         self.assert_refuses(model_of(head + "{ a = Add (x, y) y = Relu (a) }"), "cycle", x=X)
@@ -87,6 +92,15 @@ class Faults(Case):
             ):
                 model = model_of(f"(float[2, 3] x) => (float[] y) {{ {graph} }}", shape=shape)
                 self.assert_refuses(model, "bytes|limit", x=X)
+
+    def test_a_result_is_too_large_before_its_axes_are(self):
+        # The tables for such axes would take seconds to make.
+        for graph, shape in (
+            ("y = Pad (x, shape)", [0, 0, 2**24, 2**24]),
+            ('y = Resize <mode = "cubic"> (x, , , shape)', [2**23, 2**23]),
+        ):
+            model = model_of(f"(float[2, 3] x) => (float[] y) {{ {graph} }}", shape=shape)
+            self.assert_refuses(model, "its result, .* is over the device's limit", x=X)
 
     def test_external_data_stays_in_the_models_folder(self):
         (self.folder / "models").mkdir()

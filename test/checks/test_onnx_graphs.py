@@ -57,6 +57,47 @@ class Graphs(Case):
         )
         self.compare("squares, f16", model, HALF, ["--half"], x=noise(3, 8))
 
+    def test_floats_after_a_product_of_halves_stay_floats(self):
+        model = model_of(
+            """(float16[2, 4] x) => (float[2, 1] y) {
+                halves = MatMul (x, w)
+                floats = Cast <to = 1> (halves)
+                large = Mul (floats, gain)
+                y = ReduceSum (large, last)
+            }""",
+            w=np.eye(4, dtype=np.float16),
+            gain=np.float32(1e5),
+            last=[-1],
+        )
+        self.compare("mixed precision", model, x=np.ones((2, 4), np.float16))
+
+    def test_a_saturated_bias_does_not_wrap(self):
+        model = model_of(
+            """(int8[1, 4] x) => (float[1, 2] y) {
+                a = DequantizeLinear (x, one)
+                b = DequantizeLinear (w, one)
+                c = DequantizeLinear (bias, one)
+                y = Gemm (a, b, c)
+            }""",
+            one=np.float32(1),
+            w=np.int8([[1, -1]] * 4),
+            bias=np.int32([2**31 - 1, -(2**31)]),
+        )
+        (ours,) = self.outputs(self.save(model), x=np.ones((1, 4), np.int8))
+        self.assert_agree("saturated bias", ours, np.float32([[2**31, -(2**31)]]), 0)
+
+    def test_nearest_pixels_at_scales_that_a_float_cannot_hold(self):
+        model = model_of(
+            """(float[1, 1, 30, 25] x) => (float[1, 1, 10, 30] a, float[1, 1, 30, 32] b) {
+                a = Resize <coordinate_transformation_mode = "asymmetric", nearest_mode = "floor">
+                    (x, , above)
+                b = Resize (x, , below)
+            }""",
+            above=np.float32([1, 1, 1 / 3, 1.2]),
+            below=np.float32([1, 1, 1, 1.3]),
+        )
+        self.compare("nearest", model, 0, x=noise(1, 1, 30, 25))
+
     def test_volumes(self):
         model = model_of(
             """(float[2, 4, 5, 6, 7] x) => (float[n, c, d, h, w] a, float[n, e, f, g, i] b,

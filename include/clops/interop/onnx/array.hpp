@@ -83,7 +83,8 @@ struct Array {
   template <class To>
   [[nodiscard]] Row<To> numbers() const {
     Row<To> all;
-    with_type(type, [&]<class T>(T element) {
+    // A caller's bool may be any byte.
+    with_type(type == DType::Bool ? DType::U8 : type, [&]<class T>(T element) {
       for (std::size_t at = 0; at < bytes.size(); at += sizeof element) {
         std::memcpy(static_cast<void*>(&element), &bytes[at], sizeof element);
         all.push_back(static_cast<To>(element));

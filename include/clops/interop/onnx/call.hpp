@@ -35,6 +35,14 @@ struct Workshop {
     return frozen_copy(engine, node, View::dense(shape_of(node)));
   }
 
+  /// A result that is never stored must fit all the same, or computing it might never end.
+  void require_room(const Shape& shape, DType type) const {
+    const s64 limit = engine.queue.target.buffer_bytes;
+    if (sound(shape).count() * (half && is_real(type) ? 2 : facts(type).size) > limit)
+      fail("its result, % of %, is over the device's limit of % bytes for one buffer",
+           {shape, name_of(type), limit});
+  }
+
   /// The elements of a value that decides a shape.
   [[nodiscard]] ArrayPtr read(const Value& x) {
     if (x.host) return x.host;

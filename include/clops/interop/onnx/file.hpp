@@ -40,6 +40,14 @@ inline std::filesystem::path file_within(const std::filesystem::path& folder,
   return file;
 }
 
+/// A clone that is made without Git LFS has a few lines of text in place of each large file.
+inline void refuse_pointer(const std::filesystem::path& path, const std::string& what) {
+  constexpr std::string_view signature = "version https://git-lfs";
+  std::string start(signature.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  if (start == signature) fail("% is a Git LFS pointer; fetch it with `git lfs pull`", {what});
+}
+
 inline void require_size(const Array& array, s64 given, s64 needed, const char* units) {
   if (given == needed) return;
   fail("it has % %, but its shape, % of %, needs %",
@@ -60,7 +68,9 @@ inline void read_external(Array& array, s64 bytes, const ::onnx::TensorProto& te
     if (error != std::errc{} || end != value.data() + value.size() || number < 0)
       fail("the % of its external data is %", {entry.key(), in_quotes(value)});
   }
-  std::ifstream file(file_within(folder, location), std::ios::binary | std::ios::ate);
+  const std::filesystem::path path = file_within(folder, location);
+  refuse_pointer(path, "its external data " + in_quotes(location));
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
   require_size(array, length, bytes, "bytes");
   const s64 size = file.tellg();
   if (file && length > size - offset) {
@@ -149,6 +159,7 @@ class File {
     std::ifstream stream;
     if (std::filesystem::is_regular_file(path, error)) stream.open(path, std::ios::binary);
     if (!stream.is_open()) fail("the file cannot be opened");
+    refuse_pointer(path, "the file");
     const bool parsed = model_.ParseFromIstream(&stream);
     if (!parsed || !model_.has_graph() || model_.opset_import().empty())
       fail("the file is truncated, or is not an ONNX model");

@@ -240,10 +240,17 @@ inline Values pad(const Call& call) {
   require_same_type(x, fill);
   if (pads.count() != 2 * axes.count())
     fail("it has % pads for % axes", {pads.size(), axes.size()});
+  const auto margin = [&](s64 i) { return std::clamp(pads[i], -max_elements, max_elements); };
+  Shape shape = x.shape();
   for (s64 i = 0; i < axes.count(); ++i) {
     const int axis = x.axis(axes[i]);
-    const s64 before = std::clamp(pads[i], -max_elements, max_elements);
-    const s64 after = std::clamp(pads[i + axes.count()], -max_elements, max_elements);
+    shape[axis] = std::max<s64>(x.extent(axis) + margin(i) + margin(i + axes.count()), 0);
+  }
+  call.workshop.require_room(shape, x.type);
+
+  for (s64 i = 0; i < axes.count(); ++i) {
+    const int axis = x.axis(axes[i]);
+    const s64 before = margin(i), after = margin(i + axes.count());
     // A negative margin crops, and the border then extends what is left.
     const s64 extent =
         std::max<s64>(x.extent(axis) + std::min<s64>(before, 0) + std::min<s64>(after, 0), 0);

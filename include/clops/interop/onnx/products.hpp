@@ -16,25 +16,32 @@ inline Factors byte_factors(const Value& a, int a_zero, const Value& b, int b_ze
   return {a.type == DType::U8 ? beside(u8{}) : beside(s8{}), a_zero, b_zero};
 }
 
+/// Whether `depth` products of any bytes, added to any of these, stay within s32.
+inline bool sums_fit(s64 depth, const Integers& starts = {0}) {
+  return std::all_of(starts.begin(), starts.end(), [&](s64 start) {
+    return depth <= (std::numeric_limits<s32>::max() - std::abs(start)) / (255 * 255);
+  });
+}
+
 /// The product plus a bias as sums of bytes, if both operands were dequantized in a way that
 /// allows.
 inline std::optional<Value> dequantized_product(const Layer& layer,
                                                 const std::optional<Value>& bias, f32 alpha) {
-  constexpr s64 deepest = 33025;  // the sum of so many products of any bytes fits
   const auto &a = layer.a.codes, &b = layer.b.codes;
   if (!a || !b || !a->are_uniform_bytes() || !b->are_bytes() || layer.b.count() == 0) return {};
   if (b->scales.count() > 1 && b->axis != layer.weights_axis) return {};
   const s64 depth = layer.result_axis < 0 && layer.a.rank() > 0
                         ? layer.a.extent(layer.call.flag("transA") ? 0 : -1)
                         : layer.b.count() / layer.b.extent(std::max(layer.weights_axis, 0));
-  if (depth > deepest) return {};
+  if (!sums_fit(depth)) return {};
   Value sums = layer.sums(byte_factors(a->elements, a->zero, b->elements, b->zero), a->elements,
                           b->elements);
   Row<f32> steps = b->scales;
   for (f32& step : steps) step *= a->scales[0] * alpha;
   const Codes* whole = bias ? bias->codes.get() : nullptr;
   const bool in_steps = whole != nullptr && whole->elements.type == DType::S32 &&
-                        whole->zero == 0 && whole->scales == steps;
+                        whole->zero == 0 && whole->scales == steps && whole->elements.host &&
+ sums_fit(depth, whole->elements.host->numbers<s64>());
   if (in_steps) sums = sums + layer.by_output(whole->elements, sums, "bias");
   const Value real = cast(sums, DType::F32) * layer.by_output(vector_of(steps), sums, "scale");
   return bias && !in_steps ? real + layer.by_output(*bias, real, "bias") : real;

@@ -11,7 +11,8 @@ struct Stretch {
   s64 in = 0, out = 0;
   double length = 0;  // `out` before it is rounded
   double start = 0, end = 1;
-  Row<double> points{};  // where each output lies on the input
+  bool in_floats = false;  // it divides by its scale in f32
+  Row<double> points{};    // where each output lies on the input
 
   [[nodiscard]] bool does_nothing() const {
     return in == out && follows([](double i, double, double) { return i; });
@@ -29,7 +30,7 @@ struct Stretch {
 };
 
 /// The extents that the scales or the sizes ask for.
-inline Row<Stretch> stretches_of(const Call& call) {
+inline Row<Stretch> stretches_of(const Call& call, bool nearest) {
   const Value& x = call[0];
   Row<Stretch> all;
   for (const s64 extent : x.shape()) all.push_back({extent, extent, static_cast<double>(extent)});
@@ -56,6 +57,8 @@ inline Row<Stretch> stretches_of(const Call& call) {
            {axes[i], x.shape(), static_cast<f32>(axis.length)});
     // A scale is a float, so 10 * 0.7 is 7.
     axis.out = static_cast<s64>(sizes.empty() ? static_cast<f32>(axis.length) : axis.length + 0.5);
+    // Likewise 1 / 0.33333334 is 3, where a little less would pick another pixel.
+    axis.in_floats = sizes.empty() && nearest;
   }
   if (call.has("coordinate_transformation_mode") &&
       call.attribute<std::string>("coordinate_transformation_mode") == "tf_crop_and_resize") {
@@ -73,20 +76,25 @@ inline Row<Stretch> stretches_of(const Call& call) {
 
 inline double point_of(const Stretch& axis, std::string_view grid, double i) {
   const auto in = static_cast<double>(axis.in);
-  const double centre = (i + 0.5) * in / axis.length - 0.5;
+  const auto unscaled = [&](double at) {
+    const double exact = at * in / axis.length;
+    return axis.in_floats ? static_cast<f32>(exact) : exact;
+  };
+  const double centre = unscaled(i + 0.5) - 0.5;
   if (grid == "half_pixel") return centre;
   if (grid == "half_pixel_symmetric")
     return centre + in / 2 * (1 - static_cast<double>(axis.out) / axis.length);
   if (grid == "pytorch_half_pixel") return axis.out > 1 ? centre : 0;
   if (grid == "tf_half_pixel_for_nn") return centre + 0.5;
-  if (grid == "asymmetric") return i * in / axis.length;
+  if (grid == "asymmetric") return unscaled(i);
   if (axis.out == 1) return grid == "align_corners" ? 0 : (axis.start + axis.end) * (in - 1) / 2;
   return axis.start * (in - 1) + i * (axis.end - axis.start) * (in - 1) / (axis.length - 1);
 }
 
 inline double nearest_to(double point, std::string_view rounding) {
-  if (rounding == "round_prefer_floor") return std::ceil(point - 0.5);
-  if (rounding == "round_prefer_ceil") return std::floor(point + 0.5);
+  constexpr double tie = 0.5 + 1e-6;  // with room for the error of a scale
+  if (rounding == "round_prefer_floor") return std::ceil(point - tie);
+  if (rounding == "round_prefer_ceil") return std::floor(point + tie);
   return rounding == "floor" ? std::floor(point) : std::ceil(point);
 }
 
@@ -171,9 +179,13 @@ inline Values resize(const Call& call) {
                    "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"});
   const bool nearest = mode == "nearest";
   Value x = call[0];
-  Row<Stretch> axes = stretches_of(call);
-  Values outside;  // bools that line up with the result
+  Row<Stretch> axes = stretches_of(call, nearest);
   Shape shape = x.shape();
+  for (int i = 0; i < x.rank(); ++i) shape[i] = axes[i].out;
+  call.workshop.require_room(shape, x.type);
+  if (shape.count() == 0) return {expanded(like(x, 0), shape)};
+
+  Values outside;  // bools that line up with the result
   bool widens = false;
   for (int i = 0; Stretch & axis : axes) {
     if (axis.out >= s64{1} << 24) fail("% has an axis of 2^24 or more", {shape});
@@ -187,13 +199,12 @@ inline Values resize(const Call& call) {
                                 : point);
     }
     Shape line = ones(x.rank());
-    line[i] = shape[i] = axis.out;
+    line[i] = axis.out;
     if (std::count(beyond.begin(), beyond.end(), 1) > 0)
       outside.emplace_back(Array::of(DType::Bool, line, beyond));
     widens = widens || (!nearest && axis.length < last + 1 && call.flag("antialias"));
     ++i;
   }
-  if (sound(shape).count() == 0) return {expanded(like(x, 0), shape)};
   if (mode != "cubic" && !widens && outside.empty()) {
     if (auto resized = on_grid(call, x, axes, nearest)) return {*resized};
   }

@@ -77,14 +77,6 @@ class Translation {
                        [](f32 one) { return std::isfinite(one) && std::abs(one) > largest_half; });
   }
 
-  /// A value that is never stored must fit all the same, or computing it might never end.
-  void require_room(const Value& x) const {
-    const s64 limit = workshop_.engine.queue.target.buffer_bytes;
-    if (x.count() * (workshop_.half && is_real(x.type) ? 2 : facts(x.type).size) > limit)
-      fail("its result, % of %, is over the device's limit of % bytes for one buffer",
-           {x.shape(), name_of(x.type), limit});
-  }
-
   /// Quantized elements are moved as they are.
   static Values built(const Operator& entry, Call& call) {
     const auto codes = entry.habit == Habit::Moves ? call[0].codes : nullptr;
@@ -121,11 +113,13 @@ class Translation {
       if (last.outputs[i].empty()) continue;
       if (i >= results.count()) fail("its output % is not supported", {i});
       Value& result = results[i];
-      require_room(result);
+      workshop_.require_room(result.shape(), result.type);
       result.sources = result.host ? std::set<std::size_t>{} : sources;
       result.huge = result.type == DType::F32 && !result.host &&
                     (result.huge || (huge && result.origin.step != call.position));
-      if (result.huge) result.origin.halves = false;
+      // The epilogue of a kernel on halves may go on in f32.
+      if (result.huge || (result.type == DType::F32 && !workshop_.half))
+        result.origin.halves = false;
       values_.emplace(last.outputs[i], result);
     }
   }
