@@ -96,6 +96,10 @@ Array decode_npy(std::string_view file) {
   if (!file.empty()) throw std::runtime_error("the file has more data than its shape says");
 
   if (descr[0] == (host_order == '<' ? '>' : '<')) swap_byte_order(array.bytes, array.type);
+  if (array.type == Type::Bool) {
+    // NumPy keeps whatever byte it was given, such as the 255 of Pillow's one-bit images.
+    for (char& truth : array.bytes) truth = truth != 0 ? 1 : 0;
+  }
   if (fortran == "True") array.bytes = transposed(array);
   return array;
 }

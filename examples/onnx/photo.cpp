@@ -39,6 +39,19 @@ Expr<f32, NHWC> prepared_from(const Tensor<T, NHWC>& pixels, Size size,
                    preparation.deviation);
 }
 
+/// An editor may have added a byte order mark, carriage returns, and blank lines at the end.
+std::vector<std::string> lines_of(std::string text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  if (text.find('\0') != std::string::npos)
+    throw std::runtime_error("--labels: the file is not UTF-8 text");
+  std::erase(text, '\r');
+  text.erase(text.find_last_not_of('\n') + 1);
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
 void make_probabilities(std::vector<float>& scores) {
   const auto sum = [&] { return std::accumulate(scores.begin(), scores.end(), 0.0F); };
   const auto [least, most] = std::minmax_element(scores.begin(), scores.end());
@@ -60,10 +73,7 @@ Expr<f32, NHWC> prepared(const Context& context, const Image& photo, Size size,
 }
 
 std::string top_classes(std::vector<float> scores, const std::string& labels) {
-  std::vector<std::string> names;
-  std::istringstream file(labels);
-  for (std::string name; std::getline(file, name);)
-    names.push_back(name.substr(0, name.find('\r')));
+  const std::vector<std::string> names = lines_of(labels);
   if (!names.empty() && names.size() != scores.size()) {
     throw std::runtime_error("--labels: there are " + std::to_string(names.size()) +
                              " labels but the model has " + std::to_string(scores.size()) +

@@ -51,6 +51,11 @@ class Files(Case):
         for output, array in zip(outputs, arrays.values(), strict=True):
             np.testing.assert_array_equal(output, array, strict=True)
 
+    def test_any_byte_but_0_is_true(self):
+        path = self.save(model_of("(bool[3] x) => (float[3] y) { y = Cast <to = 1> (x) }"))
+        (ours,) = self.outputs(path, x=np.uint8([0, 2, 255]).view(bool))
+        np.testing.assert_array_equal(ours, [0, 1, 1])
+
 
 class Photos(Case):
     def seen(self, pixels, shape, *options):
@@ -76,7 +81,8 @@ class Photos(Case):
 
     def test_top_five(self):
         Image.fromarray(data.chelsea()).save(self.folder / "cat.jpg")
-        self.put("labels", b"zero\r\none\r\ntwo\r\nthree\r\nfour\r\nfive\r\nsix and a half\r\n")
+        labels = "zero\r\none\r\ntwo\r\nthree\r\nfour\r\nfive\r\nsix and a half\r\n\r\n"
+        self.put("labels", labels.encode("utf-8-sig"))
         lines = ["2 63.27% two", "4 23.28% four", "6 8.56% six and a half"]
         lines += ["0 3.15% zero", "5 1.16% five"]
         for last in ("Identity", "Softmax"):
@@ -87,6 +93,8 @@ class Photos(Case):
         self.put("labels", b"cat\ndog\n")
         words = ["model.onnx", "--image", "cat.jpg", "--labels", "labels", "--output-dir", "out"]
         self.assert_fails(words, "2 labels but the model has 7 classes")
+        self.put("labels", labels.encode("utf-16"))
+        self.assert_fails(words, "not UTF-8")
 
 
 class Timings(Case):
