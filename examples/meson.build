@@ -1,13 +1,11 @@
 cli11 = dependency('CLI11', include_type: 'system')
 
 executable('hello', 'hello.cpp', dependencies: clops_dep)
-camera = executable(
-  'camera',
-  'camera.cpp',
-  dependencies: [clops_dep, cli11],
-  # Quick to build. At 3, g++ 12 gives a false warning in CLI11.
-  override_options: ['optimization=1'],
-)
+
+# Quick to build. At 3, g++ 12 gives a false warning in CLI11.
+timed = {'dependencies': [clops_dep, cli11], 'override_options': ['optimization=1']}
+camera = executable('camera', 'camera.cpp', kwargs: timed)
+stream = executable('stream', 'stream.cpp', kwargs: timed)
 
 # The device and stb do the work. Optimising the code between them only slows the build.
 unoptimised = ['optimization=0']
@@ -55,6 +53,19 @@ if clops_onnx_dep.found()
     'clops-onnx',
     files('onnx/command_line.cpp', 'onnx/inputs.cpp', 'onnx/main.cpp', 'onnx/photo.cpp'),
     dependencies: [clops_onnx_dep, cli11],
+    link_with: common,
+    override_options: unoptimised,
+  )
+endif
+
+mpi = dependency('mpi', language: 'cpp', required: get_option('mpi'), include_type: 'system')
+if mpi.found()
+  clops_mpi = executable(
+    'clops-mpi',
+    'mpi/main.cpp',
+    # It uses only the C interface.
+    cpp_args: ['-DOMPI_SKIP_MPICXX', '-DMPICH_SKIP_MPICXX'],
+    dependencies: [clops_dep, cli11, mpi],
     link_with: common,
     override_options: unoptimised,
   )

@@ -1,6 +1,7 @@
 // All of clops. To build faster, include only the families in ops/ that a file uses.
 #pragma once
 
+#include "core/version.hpp"
 #include "ops/accumulate.hpp"
 #include "ops/activation.hpp"
 #include "ops/arithmetic.hpp"
@@ -34,5 +35,7 @@
 #include "ops/resize.hpp"
 #include "ops/warp.hpp"
 #include "ops/yuv.hpp"
+#include "runtime/copy_queue.hpp"
+#include "runtime/host_memory.hpp"
 #include "runtime/profile.hpp"
 #include "runtime/tuner.hpp"

@@ -2,15 +2,29 @@
 
 python = find_program('python3')
 
-foreach group : ['Consumers', 'Readme']
+foreach group : ['Checkout', 'Installed', 'Readme']
   test(
     group.to_lower(),
     python,
     args: ['-B', files('test_consumers.py'), group],
+    env: {'CLOPS_HAS_ONNX': clops_onnx_dep.found().to_string()},
     suite: 'consumers',
     timeout: 600,
   )
 endforeach
+
+manual = ['-B', files('test_manual.py')]
+foreach group : ['Fragments', 'Links', 'Reference', 'Extending', 'Tutorial']
+  test('manual ' + group.to_lower(), python, args: manual + group, suite: 'manual', timeout: 600)
+endforeach
+test(
+  'manual-full',
+  python,
+  args: manual + 'Reference',
+  env: ['CLOPS_TEST_FULL=1'],
+  suite: 'full',
+  timeout: 0,
+)
 
 if get_option('examples')
   foreach group : ['steps', 'files', 'faults']
@@ -33,4 +47,25 @@ if get_option('examples')
     suite: 'examples',
     timeout: 600,
   )
+  test(
+    'stream',
+    python,
+    args: ['-B', files('test_stream.py')],
+    env: {'CLOPS_STREAM': stream.full_path()},
+    depends: stream,
+    suite: 'examples',
+    timeout: 600,
+  )
+  mpiexec = find_program('mpiexec', required: false)
+  if mpi.found() and mpiexec.found()
+    test(
+      'clops-mpi',
+      python,
+      args: ['-B', files('test_mpi.py')],
+      env: {'CLOPS_MPI': clops_mpi.full_path(), 'MPIEXEC': mpiexec.full_path()},
+      depends: clops_mpi,
+      suite: 'examples',
+      timeout: 600,
+    )
+  endif
 endif

@@ -202,7 +202,9 @@ std::size_t write(const onnx::ModelProto& model, std::uint8_t* data, std::size_t
 
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   // In GiB. It keeps each buffer under libFuzzer's limit for an allocation.
-  return setenv("POCL_MEMORY_LIMIT", "1", 1);
+  setenv("POCL_MEMORY_LIMIT", "1", 1);
+  setenv("CLOPS_CACHE", "off", 1);
+  return 0;
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -23,6 +23,8 @@ inline bool sums_fit(s64 depth, const Integers& starts = {0}) {
   });
 }
 
+inline constexpr Function rescale{.for_f32 = &stage_of<Elementwise<Rescale, 2, f32>>};
+
 /// The product plus a bias as sums of bytes, if both operands were dequantized in a way that
 /// allows.
 inline std::optional<Value> dequantized_product(const Layer& layer,
@@ -41,9 +43,10 @@ inline std::optional<Value> dequantized_product(const Layer& layer,
   const Codes* whole = bias ? bias->codes.get() : nullptr;
   const bool in_steps = whole != nullptr && whole->elements.type == DType::S32 &&
                         whole->zero == 0 && whole->scales == steps && whole->elements.host &&
- sums_fit(depth, whole->elements.host->numbers<s64>());
+                        sums_fit(depth, whole->elements.host->numbers<s64>());
   if (in_steps) sums = sums + layer.by_output(whole->elements, sums, "bias");
-  const Value real = cast(sums, DType::F32) * layer.by_output(vector_of(steps), sums, "scale");
+  const Value real =
+      applied(rescale, {cast(sums, DType::F32), layer.by_output(vector_of(steps), sums, "scale")});
   return bias && !in_steps ? real + layer.by_output(*bias, real, "bias") : real;
 }
 
