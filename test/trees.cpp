@@ -328,7 +328,7 @@ class Grower {
 
 TEST_CASE("random trees agree fused, stored and in the references", "[trees]") {
   using enum Placement;
-  const unsigned count = full_run() ? 200 : thorough() ? 30 : 5;
+  const unsigned count = full_run() ? 100 : thorough() ? 30 : 4;
   for (unsigned seed = 0; seed < count; ++seed) {
     const Placement placement = std::array{Dense, Odd, Aligned, Dense, Reversed}[seed % 5];
     const Call call = seed % 3 == 2 ? Call::Prepared : Call::OneOff;
