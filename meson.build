@@ -48,6 +48,7 @@ endif
 if get_option('tests')
   subdir('test')
   subdir('test/checks')
+  subdir('test/fuzz')
   subdir('test/onnx')
 endif
 if get_option('bench')

@@ -30,6 +30,7 @@ families = [
   'outputs',
   'points',
   'fusion',
+  'trees',
   'ragged',
   'convert',
   'views',
@@ -69,6 +70,8 @@ foreach family : families
   sources += files(family + '.cpp')
 endforeach
 
+shim = ['-include', meson.current_source_dir() / 'support/shim.hpp']
+
 # Catch2 2 compiles its runner here, which it cannot do after the precompiled header.
 runner = static_library(
   'runner',
@@ -84,11 +87,21 @@ references = static_library(
   override_options: ['optimization=2'],
 )
 
+# Only the tests of threads, to build with ThreadSanitizer.
+executable(
+  'clops-threads',
+  files('context.cpp', 'support/devices.cpp', 'support/shim.cpp'),
+  cpp_args: shim,
+  dependencies: [clops_dep, catch2],
+  link_whole: runner,
+  build_by_default: false,
+)
+
 clops_test = executable(
   'clops-test',
   sources,
   cpp_pch: 'support/precompiled.hpp',
-  cpp_args: ['-include', meson.current_source_dir() / 'support/shim.hpp'],
+  cpp_args: shim,
   dependencies: [clops_dep, catch2, optional],
   link_whole: runner,
   link_with: references,

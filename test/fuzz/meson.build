@@ -1,5 +1,5 @@
 # `run` builds the fuzzers. This target only gives their commands to clang-tidy and to editors.
-fuzzers = files('npy.cpp')
+fuzzers = files('cache.cpp', 'npy.cpp')
 if clops_onnx_dep.found()
   fuzzers += files('onnx.cpp')
 endif

@@ -27,14 +27,14 @@ class Context {
 
   /// On the first of `devices(device)`.
   explicit Context(std::string_view device, const ContextOptions& options = {})
-      : Context(detail::make_queue(detail::find_devices(device)[0]), options, true) {}
+      : Context(opened(detail::find_devices(device)[0], options)) {}
 
   explicit Context(const cl::Device& device, const ContextOptions& options = {})
-      : Context(detail::make_queue(device()), options, true) {}
+      : Context(opened(device(), options)) {}
 
   /// On the caller's queue. If that is out-of-order, clops keeps only its own commands in order.
   explicit Context(const cl::CommandQueue& queue, const ContextOptions& options = {})
-      : Context(queue, options, false) {}
+      : Context(detail::make_ref<detail::Engine>(queue, options, false)) {}
 
   /// Any of those, with kernels that are laid out for a given class of device.
   template <class Where>
@@ -95,8 +95,14 @@ class Context {
   friend class Tensor;
   friend const detail::Ref<detail::Engine>& detail::engine_of(const Context& context);
 
-  CLOPS_COLD Context(const cl::CommandQueue& queue, const ContextOptions& options, bool owned)
-      : engine_(detail::make_ref<detail::Engine>(queue, options, owned)) {}
+  CLOPS_COLD static detail::Ref<detail::Engine> opened(cl_device_id device,
+                                                       const ContextOptions& options) {
+    // Held until the engine has it: Intel's driver ends a context that only a queue refers to.
+    const cl::Context context = detail::make_context(device);
+    return detail::make_ref<detail::Engine>(detail::make_queue(context(), device, 0), options,
+                                            true);
+  }
+
   explicit Context(detail::Ref<detail::Engine> engine) : engine_(std::move(engine)) {}
 
   detail::Ref<detail::Engine> engine_;

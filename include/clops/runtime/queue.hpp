@@ -38,11 +38,11 @@ CLOPS_COLD inline cl::CommandQueue make_queue(cl_context context, cl_device_id d
   return queue;
 }
 
-CLOPS_COLD inline cl::CommandQueue make_queue(cl_device_id device) {
+CLOPS_COLD inline cl::Context make_context(cl_device_id device) {
   cl_int code = CL_SUCCESS;
-  const cl::Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code));
+  cl::Context context(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code));
   check(code, "create an OpenCL context");
-  return make_queue(context(), device, 0);
+  return context;
 }
 
 /// What a command is to wait for. An empty event stands for nothing.

@@ -11,8 +11,8 @@
 namespace clops {
 
 struct NetworkOptions {
-  bool half =
-      false;  ///< f32 weights and intermediates are f16; inputs and outputs keep their types
+  /// Makes f32 weights and intermediates f16. Inputs and outputs keep their types.
+  bool half = false;
   PlanOptions::Progress progress{};
 };
 
@@ -66,7 +66,7 @@ class Network {
                                        Inputs inputs, bool half) {
     using namespace detail;
     using namespace importer;
-    Workshop workshop{engine_of(*Tensor<u8>(context, {0}).node()), graph.opset, half, {}, {}};
+    Workshop workshop{*engine_of(context), graph.opset, half, {}, {}};
     std::map<std::string, s64> symbols;
     for (const OnnxPort& port : graph.inputs) {
       const auto given = inputs.extract(port.name);
