@@ -134,6 +134,7 @@ std::string tensor_core_source(const Context& context) {
   const detail::Job& job = Assignment(Tensor<f16>(context, a.shape()), matmul(a, a));
   detail::Target target = detail::engine_of(*job.out).queue.target;
   target.gpu = true;
+  target.max_group = 1024;
   target.nvidia_arch = 90;
   return detail::SourceWriter::write(
       *detail::Planner::plan({&job, 1}, target, Extents::Constant)[0]);

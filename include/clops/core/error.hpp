@@ -22,7 +22,7 @@
 
 namespace clops {
 
-/// The one exception that clops throws. An operation that throws it has changed no tensor.
+/// The one exception that clops throws. Unless the driver has failed, no tensor has changed.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
