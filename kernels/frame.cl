@@ -13,9 +13,10 @@ R"CL(
 
 // PoCL compiles for the size of a launch: see `rehearse` in runtime/compiler.hpp. If the size is also
 // declared, PoCL 3.1 may abort when one context reads a binary while another runs that kernel.
+// The local id is 0. Seeing it, PoCL 7 adds no barriers to the loops, which it may then miscompile.
 #ifdef POCL_DEVICE_ADDRESS_BITS
 #define KERNEL kernel void clops(KERNEL_PARAMETERS)
-#define REHEARSAL (GROUP == 1 && get_work_dim() > 1)
+#define REHEARSAL (GROUP == 1 && get_work_dim() + get_local_id(0) > 1)
 #else
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clops(KERNEL_PARAMETERS)
 #define REHEARSAL 0
@@ -46,6 +47,7 @@ typedef struct {
 #define ITEM_X (ITEM & (GROUP_X - 1))
 #define ITEM_Y (ITEM >> GROUP_SHIFT)
 #define MEMBER ((uint)ITEM % TEAM)  // where a driver splits the group into teams
+#define BARRIER if (GROUP > 1) barrier(CLK_LOCAL_MEM_FENCE)
 #define TILE_WIDTH (GROUP_X * COLUMNS * LANES)
 #define TILE_HEIGHT (GROUP_Y * ROWS)
 

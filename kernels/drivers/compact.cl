@@ -30,14 +30,14 @@ INLINE int SELF(scan)(local int *sums, int term, int *total) {
 #if GROUP > 1
   EACH(step, 31 - clz(GROUP)) {
     sums[ITEM] = sum;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    BARRIER;
     sum += ITEM >= 1 << step ? sums[ITEM - (1 << step)] : 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    BARRIER;
   }
   sums[ITEM] = sum;
-  barrier(CLK_LOCAL_MEM_FENCE);
+  BARRIER;
   all = sums[GROUP - 1];
-  barrier(CLK_LOCAL_MEM_FENCE);
+  BARRIER;
 #endif
   *total += all;
   return *total - all + sum - term;
@@ -63,12 +63,12 @@ KERNEL {
 #if COUNT
   local int bins[256];
   for (int i = ITEM; i < 256; i += GROUP) bins[i] = 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
+  BARRIER;
   for (int v = begin + ITEM; v < end; v += GROUP) {
     const ulong2 vector = VECTOR_OF(image, v);
     EACH_MARK(vector, v, GROUP > 1 ? atomic_inc(bins + value) : ++bins[value]);
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  BARRIER;
   int total = 0;
   LOOP(i, 256 / GROUP) {
     const int value = 255 - i * GROUP - ITEM;

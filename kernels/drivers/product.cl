@@ -18,7 +18,6 @@ typedef struct {
 #define MY_MEMORY (env->shared + MY_TEAM * TEAM_BYTES)
 #define A_AT(stage) (MY_MEMORY + (stage) * (A_BYTES + B_BYTES))
 #define B_AT(stage) (A_AT(stage) + A_BYTES)
-#define BARRIER if (GROUP > 1) barrier(CLK_LOCAL_MEM_FENCE)
 
 INLINE void SELF(fetch)(ENV, SELF(Operands) *operands, int step, int stage) {
   A(fetch)(env, &operands->a, step * TEAMS + MY_TEAM, A_AT(stage));

@@ -54,12 +54,12 @@ INLINE V(T) SELF(join)(int fold, V(T) a, V(T) b) {
 INLINE V(T) SELF(among)(ENV, int fold, V(T) v, int bits) {
   local Handed *handed = (local Handed *)env->shared + (ITEM & ~bits);
   handed[ITEM & bits] = HANDED(v);
-  barrier(CLK_LOCAL_MEM_FENCE);
+  BARRIER;
   if (NORMALISES || (ITEM & bits) == 0) {
     v = handed[0];
     for (int other = bits; other > 0; other -= bits & -bits) v = SELF(join)(fold, v, handed[other]);
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  BARRIER;
   return v;
 }
 

@@ -94,7 +94,7 @@ INLINE void SELF(share)(ENV, At tile) {
       SELF(copy)(env, tile, box, x, (uint)ITEM / across, GROUP / across);
     }
   }
-  if (GROUP > 1) barrier(CLK_LOCAL_MEM_FENCE);
+  BARRIER;
 }
 
 // The texels at `offset` and, if BILINEAR, those after them.

@@ -33,7 +33,7 @@ INLINE void SELF(share)(ENV, At at) {
       EACH(k, CHANNELS) *(local Wide *)(PATCH_LINE(at, k) + (at.x - origin)) = value[k];
     }
   }
-  if (GROUP > 1) barrier(CLK_LOCAL_MEM_FENCE);
+  BARRIER;
 }
 
 INLINE void SELF(open)(ENV, At at, SELF(State) *state) {

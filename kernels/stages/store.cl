@@ -71,7 +71,7 @@ INLINE void SELF(copy)(ENV, global T *to, local const T *from, int begin, int en
 
 INLINE void SELF(flush)(ENV, At at) {
   // In place, a work-item overwrites elements that its neighbours have read.
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (GROUP > 1) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   const int begin = (int)BETWEEN((Index)(RIM_X - at.left), (Index)0, (Index)TILE_WIDTH);
   const int end = (int)BETWEEN(RUN - RIM_X - at.left, (Index)begin, (Index)TILE_WIDTH);
   for (int row = 0; row < ROWS; ++row) {

@@ -20,7 +20,7 @@ INLINE void SELF(share)(ENV, At at) {
     FUNCTION(run)(env, at, &entries);
     *(local JOIN(OUT, ENTRY_LANES) *)((local OUT *)TABLE + at.x) = entries;
   }
-  if (GROUP > 1) barrier(CLK_LOCAL_MEM_FENCE);
+  BARRIER;
 }
 
 #if SIGNED_BYTES
