@@ -54,9 +54,10 @@ class Engine : public Counted {
 
   Engine(const Engine&) = delete;
 
-  /// A driver may crash if the process exits while it works, and no one else can wait for it.
+  /// A driver may crash if the process exits while it works, and Intel's may hang if an
+  /// out-of-order queue goes before its commands.
   CLOPS_COLD ~Engine() override {
-    if (owns_queue_) queue.drain();
+    if (owns_queue_ || !queue.ordered) queue.drain();
   }
 
   /// Enqueues the kernels that do the jobs.

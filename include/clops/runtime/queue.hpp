@@ -101,7 +101,7 @@ class Queue {
         context(info<cl_context>(CL_QUEUE_CONTEXT), true),
         device(info<cl_device_id>(CL_QUEUE_DEVICE)),
         target(describe(device, as)),
-        ordered_((info<cl_command_queue_properties>(CL_QUEUE_PROPERTIES) &
+        ordered((info<cl_command_queue_properties>(CL_QUEUE_PROPERTIES) &
                   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) {}
 
   CLOPS_COLD cl::Buffer allocate(s64 bytes, cl_mem_flags flags = 0, void* host = nullptr) {
@@ -195,6 +195,7 @@ class Queue {
   const cl::Context context;
   cl_device_id device;
   const Target target;
+  const bool ordered;
 
  private:
   template <class T>
@@ -204,7 +205,7 @@ class Queue {
 
   template <class Command>
   void in_turn(WaitList after, const Command& command) {
-    if (ordered_) return command(after, nullptr);
+    if (ordered) return command(after, nullptr);
     const std::lock_guard lock(mutex_);
     after.add(last_);
     cl::Event done;
@@ -216,10 +217,9 @@ class Queue {
   template <class Command>
   void until_done(const Command& command) {
     in_turn({}, command);
-    if (!ordered_) check(drain(), "wait for a copy");
+    if (!ordered) check(drain(), "wait for a copy");
   }
 
-  const bool ordered_;
   std::mutex mutex_;
   cl::Event last_;
   std::atomic<s64> launches_ = 0, compiles_ = 0, allocations_ = 0, allocated_bytes_ = 0,
