@@ -40,6 +40,12 @@ typedef struct {
   int cached;       // whether another load has asked for the memory ahead of this one
 } At;
 
+// Where a tile of a matrix lies, and the bytes from one column and from one line to the next.
+typedef struct {
+  global const uchar *start;
+  long column, line;
+} Patch;
+
 // A work-group is GROUP_X by GROUP_Y work-items; each does COLUMNS vectors by ROWS rows.
 #define GROUP_X (1 << GROUP_SHIFT)
 #define GROUP_Y (GROUP >> GROUP_SHIFT)

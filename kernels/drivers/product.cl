@@ -104,6 +104,9 @@ KERNEL {
     const bool more = step + AHEAD < steps;
     if (more) SELF(fetch)(env, &operands, first + step + AHEAD, spare);
     end_copies();
+#if !GPU
+    state.next = B(patch)(env, &operands.b, first + min(step + 1, steps - 1));
+#endif
     const int depth = CHUNK * min(CHUNKS - (first + step) * LINE, LINE);
     TILE(multiply)(&state, A_AT(stage), B_AT(stage), depth);
     if (more) SELF(deposit)(env, &operands, spare);

@@ -158,7 +158,15 @@ INLINE void SELF(fetch)(ENV, SELF(State) *state, int step, local uchar *tile) {
 #endif
 }
 
-// Ends that copy, unless it is in the background.
+#if !GPU
+// A hint of what `fetch` will read for a step.
+INLINE Patch SELF(patch)(ENV, const SELF(State) *state, int step) {
+  global const T *start = state->image + (state->origins[0].offset + SELF(tap)(env, step, 0).offset);
+  return (Patch){(global const uchar *)start, STRIDE_N * sizeof(T), STRIDE_C * sizeof(T)};
+}
+#endif
+
+// Ends the copy that `fetch` began, unless it is in the background.
 INLINE void SELF(deposit)(ENV, const SELF(State) *state, local uchar *tile) {
 #if HOLDS
   EACH(i, ORIGINS) EACH(j, TAPS) {

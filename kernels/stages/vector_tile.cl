@@ -13,6 +13,7 @@ R"CL(
 typedef struct {
   local SUM *sums;
   int2 size;
+  Patch next;  // of the second operand: the cache fetches it while this tile is multiplied
 } SELF(State);
 
 #define SUMS(state, y, x) *(local V(SUM) *)((state)->sums + (y) * PITCH + (x))
@@ -29,7 +30,9 @@ INLINE void SELF(multiply)(SELF(State) *state, local uchar *a, local uchar *b, i
       local const float *rows = (local const float *)a + y * DEPTH;
       V(float) block[BLOCK];
       EACH(i, BLOCK) block[i] = 0;
+      const Patch next = state->next;
       _Pragma("unroll 1") for (int k = 0; k < depth; k += 4) {
+        foresee(next.start + x * next.column + (k + y / BLOCK % 4) * next.line);
         EACH(e, 4) EACH(i, BLOCK) block[i] += rows[i * DEPTH + k + e] * columns[k + e];
       }
       EACH(i, BLOCK) SUMS(state, y + i, x) += TO(SUM, block[i]);
