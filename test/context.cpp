@@ -95,6 +95,13 @@ TEST_CASE("threads share a context", "[context][sanitize][threads]") {
   }
 }
 
+TEST_CASE("threads race to make a process's first contexts", "[.][first]") {
+  std::array<std::future<Context>, 4> made;
+  for (auto& context : made)
+    context = std::async(std::launch::async, [] { return fresh_context(); });
+  for (auto& context : made) CHECK_FALSE(context.get().device_name().empty());
+}
+
 TEST_CASE("threads use every device at once, and one cache", "[context][threads]") {
   const Scrap cache;
   std::vector<Context> all;

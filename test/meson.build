@@ -90,7 +90,7 @@ references = static_library(
 # Only the tests of threads, to build with ThreadSanitizer.
 executable(
   'clops-threads',
-  files('context.cpp', 'support/devices.cpp', 'support/shim.cpp'),
+  files('context.cpp', 'sharing.cpp', 'support/devices.cpp', 'support/shim.cpp'),
   cpp_args: shim,
   dependencies: [clops_dep, catch2],
   link_whole: runner,
@@ -121,6 +121,9 @@ foreach family : families
     timeout: 0,
   )
 endforeach
+
+# It needs a process of its own.
+test('first', clops_test, args: '[first]', suite: 'quick')
 
 control = static_library(
   'control',

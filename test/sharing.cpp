@@ -1,4 +1,5 @@
 // The caller's own world: its queue, its events and its memory.
+#include <future>
 #include <numeric>
 #include <thread>
 
@@ -41,6 +42,10 @@ TEST_CASE("events go in and come out", "[sharing][sanitize]") {
     gate.setStatus(CL_COMPLETE);
     mine.enqueueReadBuffer(x.buffer(), CL_TRUE, 0, 16, host.data(), &done);
     CHECK(host == Ints{20, 40, 60, 80});
+
+    cl::UserEvent failed(context.handle());
+    failed.setStatus(-1);
+    CHECK_THROWS_WITH(context.after({failed}), CLOPS_CONTAINS("its command has failed"));
   }
 }
 
@@ -123,6 +128,48 @@ TEST_CASE("borrowed memory holds the results when its tensors are gone", "[shari
     CHECK(memory == Ints{10, 20, 40, 60, 80, 100, 120, 140});
     CHECK(owner.use_count() == 1);
   }
+}
+
+TEST_CASE("threads borrow memory of their own, or stripes of one piece", "[sharing][threads]") {
+  const Context& context = shared_context();
+  constexpr std::size_t stripe = 20'000;
+  Ints common(4 * stripe);
+  const auto work = [&](std::size_t which) {
+    Ints own(stripe);
+    const std::span memory(which < 4 ? common : own);
+    const View view{{stripe}, {1}, which < 4 ? static_cast<s64>(which * stripe) : 0};
+    const auto mine = memory.subspan(static_cast<std::size_t>(view.offset), stripe);
+    for (int round = 0; round < 100; ++round) {
+      std::fill(mine.begin(), mine.end(), round);
+      borrow<s32>(context, memory, view).assign(borrow<s32>(context, memory, view) * 10);
+      if (mine.front() != 10 * round || mine.back() != 10 * round) return false;
+    }
+    return true;
+  };
+  std::vector<std::future<bool>> results;
+  for (std::size_t i = 0; i < 8; ++i) results.push_back(std::async(std::launch::async, work, i));
+  for (std::future<bool>& right : results) CHECK(right.get());
+}
+
+TEST_CASE("host memory is not given up while a copy uses it", "[sharing][sanitize]") {
+  const Context& context = shared_context();
+  const CopyQueue copies(context);
+  const Ints given = ramp(1 << 20);
+  Ints memory(given.size());
+  cl::Event done = copies.write(borrow<s32>(context, memory, View::dense({1 << 20})), given, {});
+  CHECK((memory == given));
+  const auto x = context.upload<s32>(given, {1 << 20});
+  {
+    const Mapped<s32> brief = pinned<s32>(context, 1 << 20);
+    done = copies.read(x, brief, {});
+  }
+  CHECK(done.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE);
+
+  const auto takes = [&]<class Host>(Host&& host) {
+    return requires { copies.write(x, std::forward<Host>(host), {}); };
+  };
+  CHECK(takes(given));
+  CHECK_FALSE(takes(Ints()));
 }
 
 TEST_CASE("tensors in one piece of host memory know that they overlap", "[sharing][sanitize]") {

@@ -118,7 +118,8 @@ int main(int argc, char** argv) try {
   CLI::App app("Times clops beside the device's copy rate, OpenCV and CLBlast.", "clops-bench");
   app.add_flag("--quick", request.quick, "Only a few small cases");
   app.add_flag("--brief", request.brief, "Short batches, and no one-off calls");
-  app.add_option("--filter", request.filters, "Only the cases with one of these texts in their names");
+  app.add_option("--filter", request.filters,
+                 "Only the cases with one of these texts in their names");
   app.add_option("--device", request.device, "cpu, gpu, or a part of a device's name");
   app.add_option("--json", request.json, "Also write the results to this file");
   app.add_flag("--no-peers", request.no_peers, "Do not time OpenCV or CLBlast");

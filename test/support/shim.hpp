@@ -88,6 +88,7 @@ inline constexpr auto counted = [](auto handle) {
 #define clGetCommandQueueInfo shim::fallible<::clGetCommandQueueInfo>
 #define clGetDeviceIDs shim::fallible<::clGetDeviceIDs>
 #define clGetDeviceInfo shim::fallible<::shim::device_info>
+#define clGetEventInfo shim::fallible<::clGetEventInfo>
 #define clGetEventProfilingInfo shim::fallible<::clGetEventProfilingInfo>
 #define clGetMemObjectInfo shim::fallible<::clGetMemObjectInfo>
 #define clGetPlatformIDs shim::fallible<::clGetPlatformIDs>

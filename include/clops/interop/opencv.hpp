@@ -42,7 +42,7 @@ inline cl_command_queue opencv_queue() {
   return Context(cl::CommandQueue(detail::opencv_queue(), true), options);
 }
 
-/// The pixels of an image or a region of interest. It borrows the whole image: see `borrow`.
+/// The pixels of an image or a region of interest. They are borrowed: see `borrow`.
 template <Element T, Quantization Q = Unquantized>
 [[nodiscard]] Tensor<T, NHWC, Q> as_tensor(const Context& context, const cv::Mat& image,
                                            const Q& quantization = {}) {

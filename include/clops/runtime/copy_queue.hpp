@@ -1,6 +1,7 @@
 // Copies that run beside a context's kernels.
 #pragma once
 
+#include <mutex>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -15,7 +16,16 @@ namespace clops {
 class CopyQueue {
  public:
   explicit CopyQueue(const Context& context)
-      : engine_(detail::engine_of(context)), queue_(engine_->queue) {}
+      : engine_(detail::engine_of(context)), queue_(engine_->queue) {
+    const std::lock_guard lock(engine_->sharing.mutex);
+    engine_->sharing.copy_queues.push_back(queue_.handle());
+  }
+
+  ~CopyQueue() {
+    clFinish(queue_.handle());
+    const std::lock_guard lock(engine_->sharing.mutex);
+    std::erase(engine_->sharing.copy_queues, queue_.handle());
+  }
 
   template <class T, class L, class Q>
   [[nodiscard]] cl::Event write(const Tensor<T, L, Q>& to,
@@ -24,6 +34,11 @@ class CopyQueue {
     return start(&detail::Transfer::write, *to.node(), static_cast<const void*>(from.data()),
                  from.size(), after);
   }
+
+  /// A temporary's elements would be gone before they are copied.
+  template <class To, class Temporary>
+  requires(!std::ranges::borrowed_range<Temporary>) void write(
+      const To& to, Temporary&& from, const std::vector<cl::Event>& after) const = delete;
 
   template <class T, class L, class Q>
   [[nodiscard]] cl::Event read(const Tensor<T, L, Q>& from, std::span<std::type_identity_t<T>> to,

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -69,6 +70,9 @@ CLOPS_COLD inline s64 merit_of(cl_device_id device) {
 
 /// As `devices`.
 CLOPS_COLD inline List<cl_device_id> find_devices(std::string_view wanted) {
+  // PoCL 3.1 may crash if two threads are the first to look for its devices.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
   const std::string word = lower_case(wanted);
   List<cl_device_id> found;
   std::string names;

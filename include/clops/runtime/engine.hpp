@@ -27,7 +27,19 @@ struct ContextOptions {
 namespace detail {
 
 class Engine;
-struct Loan;
+class Lease;
+
+/// What uses the host's memory beside the queue.
+struct Sharing {
+  std::mutex mutex;
+  std::vector<const Lease*> leases;
+  std::vector<cl_command_queue> copy_queues;
+
+  void finish_copies() {
+    const std::lock_guard lock(mutex);
+    for (cl_command_queue queue : copy_queues) clFinish(queue);
+  }
+};
 
 /// A tensor's buffer. It keeps the engine alive, so a tensor may outlive its `Context`.
 struct Allocation : Storage {
@@ -103,10 +115,10 @@ class Engine : public Counted {
   Queue queue;
   const Folder folder;
   Programs programs;
+  Sharing sharing;
   // Keeps an assignment's launches together, and guards kernel arguments and all that follows.
   std::mutex mutex;
   Scratch scratch;
-  std::vector<std::weak_ptr<const Loan>> loans;
 
  private:
   bool owns_queue_;
@@ -130,6 +142,10 @@ CLOPS_COLD inline Ref<const Storage> storage_of(const Ref<Engine>& engine, cl::B
     if (query<cl_context>(clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_CONTEXT}) !=
         engine->queue.context()) {
       fail("tensor: the buffer belongs to a different context");
+    }
+    if (query<cl_mem_object_type>(clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_TYPE}) !=
+        CL_MEM_OBJECT_BUFFER) {
+      fail("tensor: the memory is an OpenCL image, not a buffer");
     }
     auto* parent =
         query<cl_mem>(clGetMemObjectInfo, memory, cl_mem_info{CL_MEM_ASSOCIATED_MEMOBJECT});

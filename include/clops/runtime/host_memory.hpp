@@ -1,10 +1,11 @@
 // Memory that the host and the device share: mapped tensors, pinned memory, and the caller's own.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <utility>
 
@@ -66,9 +67,12 @@ template <Element T, Layout L = Plain, Quantization Q = Unquantized>
 [[nodiscard]] Tensor<T, L, Q> host_tensor(const Context& context, const Shape& shape,
                                           const Q& quantization = {}) {
   const s64 bytes = TensorInfo<T, L, Q>(shape, quantization).shape().count() * s64{sizeof(T)};
-  const cl::Buffer buffer =
-      detail::engine_of(context)->queue.allocate(bytes, CL_MEM_ALLOC_HOST_PTR);
-  return Tensor<T, L, Q>::wrap(context, buffer, View::dense(shape), quantization);
+  const auto& engine = detail::engine_of(context);
+  // A copy may still be using the memory when the tensor goes.
+  const std::shared_ptr<detail::Sharing> guard(&engine->sharing,
+                                               std::mem_fn(&detail::Sharing::finish_copies));
+  return Tensor<T, L, Q>::wrap(context, engine->queue.allocate(bytes, CL_MEM_ALLOC_HOST_PTR),
+                               View::dense(shape), quantization, guard);
 }
 
 /// Host memory that a GPU copies to and from at the full rate of its bus.
@@ -79,72 +83,100 @@ template <Element T>
 
 namespace detail {
 
-/// A buffer over the caller's memory. OpenCL does not define two such buffers that overlap, so the
-/// tensors in one piece of memory share one.
-struct Loan {
-  Ref<Engine> engine;
-  std::uintptr_t begin = 0, end = 0;
-  cl::Buffer buffer;
-  std::shared_ptr<const void> owner;
+/// One tensor's hold on the caller's memory. Its intervals are of addresses.
+class Lease {
+ public:
+  /// OpenCL does not define two buffers over the same memory, so leases of it share one.
+  struct Loan : Counted {
+    Interval whole;
+    cl::Buffer buffer;
+    std::shared_ptr<const void> owner;
+  };
+
+  /// `used` counts bytes from the start of the memory.
+  CLOPS_COLD Lease(Ref<Engine> engine, std::span<std::byte> memory, Interval used,
+                   std::shared_ptr<const void> owner)
+      : engine_(std::move(engine)), owner_(std::move(owner)) {
+    const s64 start = address_of(memory.data());
+    const Interval whole{start, start + std::ssize(memory)};
+    used_ = {start + used.begin, start + used.end};
+    Queue& queue = engine_->queue;
+    const std::lock_guard lock(engine_->sharing.mutex);
+    bool alone = true;
+    for (const Lease* other : engine_->sharing.leases) {
+      const Interval lent = other->loan_->whole;
+      if (!meet(lent, whole)) continue;
+      if (whole.begin < lent.begin || lent.end < whole.end)
+        fail("borrow: the memory overlaps some that is borrowed; borrow the whole of it first");
+      loan_ = other->loan_;
+      alone = alone && !meet(other->used_, used_);
+    }
+    if (!loan_) {
+      if (queue.target.gpu && start % 16 != 0)
+        fail("borrow: a GPU needs memory that starts at a multiple of 16 bytes; a view need not");
+      loan_ = make_ref<Loan>();
+      loan_->whole = whole;
+      loan_->owner = owner_;
+      loan_->buffer = queue.allocate(whole.size(), CL_MEM_USE_HOST_PTR, memory.data());
+    } else if (alone && queue.target.gpu) {
+      // The host may have written this part since the device took its copy.
+      queue.write(buffer()(), offset(), used.size(), memory.data() + used.begin);
+    }
+    engine_->sharing.leases.push_back(this);
+  }
+
+  Lease(const Lease&) = delete;
 
   /// Gives the memory back, with all that the device has written.
-  ~Loan() {
-    if (buffer() == nullptr) return;
-    Queue& queue = engine->queue;
+  CLOPS_COLD ~Lease() {
+    Queue& queue = engine_->queue;
+    engine_->sharing.finish_copies();
     try {
-      queue.unmap(buffer(), queue.map(buffer(), 0, static_cast<s64>(end - begin), CL_MAP_READ));
+      queue.unmap(buffer()(), queue.map(buffer()(), offset(), used_.size(), CL_MAP_READ));
     } catch (const Error&) {
     }
     queue.drain();
+    const std::lock_guard lock(engine_->sharing.mutex);
+    std::erase(engine_->sharing.leases, this);
   }
-};
 
-CLOPS_COLD inline std::shared_ptr<const Loan> loan_of(const Ref<Engine>& engine, void* memory,
-                                                      std::size_t bytes,
-                                                      const std::shared_ptr<const void>& owner) {
-  const auto begin = reinterpret_cast<std::uintptr_t>(memory);
-  const std::uintptr_t end = begin + bytes;
-  std::vector<std::shared_ptr<const Loan>> others;  // so that none ends under the lock
-  const std::lock_guard lock(engine->mutex);
-  std::erase_if(engine->loans, [](const auto& loan) { return loan.expired(); });
-  for (const auto& known : engine->loans) {
-    const auto& other = others.emplace_back(known.lock());
-    if (!other || other->end <= begin || end <= other->begin) continue;
-    if (other->begin <= begin && end <= other->end) return other;
-    fail("borrow: the memory overlaps some that another tensor has; borrow the whole of it first");
-  }
-  if (engine->queue.target.gpu && begin % 16 != 0)
-    fail(
-        "borrow: a GPU needs memory that starts at a multiple of 16 bytes; a view may start later");
-  const auto loan = std::make_shared<Loan>();
-  loan->engine = engine;
-  loan->begin = begin;
-  loan->end = end;
-  loan->owner = owner;
-  loan->buffer = engine->queue.allocate(static_cast<s64>(bytes), CL_MEM_USE_HOST_PTR, memory);
-  engine->loans.emplace_back(loan);
-  return loan;
-}
+  [[nodiscard]] const cl::Buffer& buffer() const { return loan_->buffer; }
+
+  /// The bytes of the buffer that come before those in use.
+  [[nodiscard]] s64 offset() const { return used_.begin - loan_->whole.begin; }
+
+  static s64 address_of(const void* place) { return reinterpret_cast<std::intptr_t>(place); }
+
+ private:
+  static bool meet(Interval a, Interval b) { return a.begin < b.end && b.begin < a.end; }
+
+  Ref<Engine> engine_;
+  std::shared_ptr<const void> owner_;
+  Ref<Loan> loan_;
+  Interval used_;
+};
 
 }  // namespace detail
 
 /// A view of the caller's memory. A device that shares the host's memory works in it; any other
 /// keeps a copy. Until the tensor and all that is made from it are gone, the host may touch the
-/// memory only while the tensor is `Mapped`. Then the memory holds the results.
+/// view's part, from its first byte to its last, only while it is `Mapped`. Then that part holds
+/// the results.
 template <Element T, Layout L = Plain, Quantization Q = Unquantized>
 [[nodiscard]] Tensor<T, L, Q> borrow(const Context& context, std::span<T> memory, View view,
                                      const Q& quantization = {},
                                      const std::shared_ptr<const void>& owner = {}) {
-  static_cast<void>(TensorInfo<T, L, Q>(view, std::ssize(memory), quantization).shape());
-  const auto loan =
-      detail::loan_of(detail::engine_of(context), memory.data(), memory.size_bytes(), owner);
-  const std::uintptr_t skipped = reinterpret_cast<std::uintptr_t>(memory.data()) - loan->begin;
-  if ((loan->begin | skipped) % sizeof(T) != 0)
-    detail::fail("borrow: the memory is not aligned to its elements of % bytes", {sizeof(T)});
-  view.offset += static_cast<s64>(skipped / sizeof(T));
-  using Owners = std::pair<std::shared_ptr<const void>, std::shared_ptr<const void>>;
-  return Tensor<T, L, Q>::wrap(context, loan->buffer, view, quantization,
-                               std::make_shared<Owners>(owner, loan));
+  using namespace detail;
+  constexpr s64 size = sizeof(T);
+  if (TensorInfo<T, L, Q>(view, std::ssize(memory), quantization).shape().count() == 0)
+    return {context, view.shape, quantization};
+  const Interval used = reach(view);
+  const auto lease = std::make_shared<Lease>(engine_of(context), std::as_writable_bytes(memory),
+                                             Interval{used.begin * size, used.end * size}, owner);
+  if ((Lease::address_of(memory.data()) | lease->offset()) % size != 0)
+    fail("borrow: the memory is not aligned to its elements of % bytes", {size});
+  view.offset += lease->offset() / size - used.begin;
+  return Tensor<T, L, Q>::wrap(context, lease->buffer(), view, quantization, lease);
 }
 
 }  // namespace clops

@@ -51,6 +51,12 @@ class WaitList {
   WaitList() = default;
   explicit WaitList(std::span<const cl::Event> events) {
     for (const cl::Event& event : events) add(event);
+    // PoCL would wait for ever.
+    for (cl_event event : events_) {
+      if (query<cl_int>(clGetEventInfo, event, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS}) <
+          0)
+        fail("cannot wait for an event: its command has failed");
+    }
   }
 
   void add(const cl::Event& event) {
@@ -102,7 +108,7 @@ class Queue {
         device(info<cl_device_id>(CL_QUEUE_DEVICE)),
         target(describe(device, as)),
         ordered((info<cl_command_queue_properties>(CL_QUEUE_PROPERTIES) &
-                  CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) {}
+                 CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0) {}
 
   CLOPS_COLD cl::Buffer allocate(s64 bytes, cl_mem_flags flags = 0, void* host = nullptr) {
     if (bytes == 0) return {};
