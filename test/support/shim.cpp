@@ -5,6 +5,7 @@
 #include "devices.hpp"
 
 #undef clEnqueueNDRangeKernel
+#undef clEnqueueUnmapMemObject
 #undef clGetDeviceInfo
 
 namespace shim {
@@ -33,6 +34,12 @@ cl_int fault() { return armed() && countdown-- == 0 ? failure.load() : CL_SUCCES
 void fail_after(long calls, cl_int code) {
   failure = code;
   countdown = calls;
+}
+
+cl_int unmap(cl_command_queue queue, cl_mem buffer, void* place, cl_uint waits,
+             const cl_event* after, cl_event* done) {
+  count(-1);
+  return clEnqueueUnmapMemObject(queue, buffer, place, waits, after, done);
 }
 
 cl_int device_info(cl_device_id device, cl_device_info key, size_t size, void* value,

@@ -11,7 +11,7 @@
 
 namespace shim {
 
-/// References to OpenCL objects that the program holds.
+/// The references to OpenCL objects, and the mappings, that the program holds.
 long handles();
 
 /// Makes one call fail, after `calls` others. A negative number turns that off.
@@ -22,6 +22,8 @@ bool armed();
 
 cl_int fault();
 void count(long references);
+cl_int unmap(cl_command_queue queue, cl_mem buffer, void* place, cl_uint waits,
+             const cl_event* after, cl_event* done);
 
 /// With CLOPS_TEST_LIMITS=1, these report and enforce 64 work-items and 16 KB of local memory.
 cl_int device_info(cl_device_id device, cl_device_info key, size_t size, void* value, size_t* used);
@@ -43,9 +45,8 @@ struct Fallible {
       }
     }
     const Result result = function(arguments...);
-    const bool is_handle = std::is_pointer_v<Result> && !std::is_same_v<Result, void*>;
     const bool succeeded = (result != Result{}) == std::is_pointer_v<Result>;
-    if (succeeded) count(((is_handle ? 1 : 0) + ... + is_event(arguments)));
+    if (succeeded) count(((std::is_pointer_v<Result> ? 1 : 0) + ... + is_event(arguments)));
     return result;
   }
 
@@ -81,7 +82,7 @@ inline constexpr auto counted = [](auto handle) {
 #define clEnqueueMarkerWithWaitList shim::fallible<::clEnqueueMarkerWithWaitList>
 #define clEnqueueNDRangeKernel shim::fallible<::shim::launch>
 #define clEnqueueReadBuffer shim::fallible<::clEnqueueReadBuffer>
-#define clEnqueueUnmapMemObject shim::fallible<::clEnqueueUnmapMemObject>
+#define clEnqueueUnmapMemObject shim::fallible<::shim::unmap>
 #define clEnqueueWriteBuffer shim::fallible<::clEnqueueWriteBuffer>
 #define clFinish shim::fallible<::clFinish>
 #define clFlush shim::fallible<::clFlush>

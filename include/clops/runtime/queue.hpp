@@ -142,20 +142,29 @@ class Queue {
 
   void* map(cl_mem buffer, s64 offset, s64 bytes, cl_map_flags flags) {
     void* place = nullptr;
-    until_done([&](const WaitList& after, cl_event* done) {
-      cl_int code = CL_SUCCESS;
-      place = clEnqueueMapBuffer(handle(), buffer, done != nullptr ? CL_FALSE : CL_TRUE, flags,
-                                 static_cast<std::size_t>(offset), static_cast<std::size_t>(bytes),
-                                 after.size(), after.data(), done, &code);
-      check(code, "map a buffer");
-    });
+    try {
+      until_done([&](const WaitList& after, cl_event* done) {
+        cl_int code = CL_SUCCESS;
+        place =
+            clEnqueueMapBuffer(handle(), buffer, done != nullptr ? CL_FALSE : CL_TRUE, flags,
+                               static_cast<std::size_t>(offset), static_cast<std::size_t>(bytes),
+                               after.size(), after.data(), done, &code);
+        check(code, "map a buffer");
+      });
+    } catch (const Error&) {
+      if (place != nullptr) unmap(buffer, place);
+      throw;
+    }
     return place;
   }
 
+  /// Destructors call this, and a buffer that stays mapped is never freed, so it tries twice.
   void unmap(cl_mem buffer, void* place) {
     in_turn({}, [&](const WaitList& after, cl_event* done) {
-      check(clEnqueueUnmapMemObject(handle(), buffer, place, after.size(), after.data(), done),
-            "unmap a buffer");
+      const auto attempt = [&] {
+        return clEnqueueUnmapMemObject(handle(), buffer, place, after.size(), after.data(), done);
+      };
+      if (attempt() != CL_SUCCESS) check(attempt(), "unmap a buffer");
     });
   }
 
