@@ -60,6 +60,7 @@ TEST_CASE("max pooling", "[pool][oclgrind]") {
 
 TEST_CASE("max pooling orders every half", "[pool]") {
   std::vector<f16> all;
+  all.reserve(65536);
   for (int bits = 0; bits < 65536; ++bits)
     all.push_back(std::bit_cast<f16>(static_cast<u16>(bits * 40503)));
   const Pooling pairs{.window{2, 1}};

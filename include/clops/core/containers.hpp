@@ -48,6 +48,7 @@ class Ref {
   requires std::is_convertible_v<Derived*, T*> Ref(Ref<Derived> other) : object_(other.object_) {
     other.object_ = nullptr;
   }
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDelete): the analyzer does not count owners.
   ~Ref() { Counted::release(object_); }
 
   Ref& operator=(Ref other) noexcept {

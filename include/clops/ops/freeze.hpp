@@ -33,7 +33,7 @@ CLOPS_COLD inline NodePtr frozen_copy(Engine& engine, const NodePtr& value, cons
       value};
   engine.run({&job, 1}, Extents::Arguments);
   return job.out;
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the analyzer does not count owners
 
 /// A leaf that holds `value`, which depends only on the leaf `source`, laid out as `view`. If the
 /// source is frozen, it is computed once: its type and its view must tell it from any other value.
