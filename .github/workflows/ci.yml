@@ -18,7 +18,8 @@ jobs:
     # The checks are tied to Debian 12's clang-format and clang-tidy.
     container:
       image: debian:12
-      options: --shm-size 1g
+      # ThreadSanitizer turns address randomisation off, which the default profile forbids.
+      options: --shm-size 1g --security-opt seccomp=unconfined
     timeout-minutes: 180
     steps:
       # Without git, the checkout would be a plain folder, whose files .ci/run cannot list.
