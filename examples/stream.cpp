@@ -6,7 +6,7 @@
 #include <iostream>
 #include <vector>
 
-#include "common/program.hpp"
+#include "common/options.hpp"
 
 namespace {
 
@@ -93,13 +93,6 @@ int main(int argc, char** argv) {
     app.add_option("--frames", frames, "How many. Default: 200")->check(CLI::Range(1, 1'000'000));
     app.add_option("--shrink", shrink, "The results are this many times narrower. Default: 2")
         ->check(CLI::Range(1, 8));
-    try {
-      app.parse(argc, argv);
-    } catch (const CLI::Success& help) {
-      return static_cast<void>(app.exit(help));
-    } catch (const CLI::ParseError& error) {
-      throw example::UsageError(error.what());
-    }
-    run(Context(device), shrink, frames);
+    if (example::parse(app, argc, argv)) run(Context(device), shrink, frames);
   });
 }

@@ -13,7 +13,7 @@ template <class T, class L>
 void check_tilings(const Rig& rig, const Expr<T, L>& x, const Ranges& reals) {
   const auto out = rig.output(Kind<T, L>{}, reals.shape);
   const detail::Job& job = Assignment(out, x);
-  const detail::Interview interview("", "");
+  const detail::Interview interview;
   const auto& target = detail::engine_of(*job.out).queue.target;
   static_cast<void>(detail::Planner::plan({&job, 1}, target, Extents::Constant, &interview));
   REQUIRE(interview.asked.size() == 1);
@@ -95,7 +95,7 @@ TEST_CASE("a tuning is measured, saved and followed", "[tuning][sanitize]") {
   tuning.save(file.path);
   CHECK(Tuning::load(file.path) == tuning);
 
-  const detail::Interview interview("", "");
+  const detail::Interview interview;
   const detail::Job& job = Assignment(a.tensor, x);
   static_cast<void>(Plan({&job, 1}, Extents::Constant, &interview));
   const auto [problem, ways] = *interview.asked.begin();

@@ -12,6 +12,7 @@
 
 #include "../common/files.hpp"
 #include "../common/image_files.hpp"
+#include "../common/options.hpp"
 #include "../common/upload.hpp"
 #include "ranks.hpp"
 
@@ -40,14 +41,7 @@ std::optional<Command> parse_command_line(int argc, char** argv, bool speaker) {
   app.add_option("--device", command.device, "Default: the GPUs if there are any")
       ->type_name("cpu|gpu|NAME");
   app.footer("Example: mpiexec -n 4 clops-mpi photos thumbnails --side 128");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::CallForHelp&) {
-    if (speaker) std::cout << app.help();
-    return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(error.what());
-  }
+  if (!parse(app, argc, argv, speaker)) return std::nullopt;
   if (std::error_code absent; fs::equivalent(command.input, command.output, absent)) {
     throw UsageError("OUT is the same folder as IN, whose images would be replaced");
   }

@@ -1,8 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <cmath>
-#include <iostream>
 
-#include "../common/program.hpp"
+#include "../common/options.hpp"
 #include "../common/text.hpp"
 #include "command.hpp"
 
@@ -76,14 +75,7 @@ std::optional<Command> parse_command_line(int argc, const char* const* argv) {
       "Examples: clops-onnx resnet50.onnx --image cat.jpg --labels labels.txt\n"
       "          clops-onnx resnet50.onnx --half --bench --extent batch=32");
 
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::CallForHelp&) {
-    std::cout << app.help();
-    return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(error.what());
-  }
+  if (!parse(app, argc, argv)) return std::nullopt;
 
   command.inputs = named_values(*inputs);
   for (const auto& [symbol, text] : named_values(*extents)) {

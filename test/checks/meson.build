@@ -38,24 +38,17 @@ if get_option('examples')
       timeout: 600,
     )
   endforeach
-  test(
-    'camera',
-    python,
-    args: ['-B', files('test_camera.py')],
-    env: {'CLOPS_CAMERA': camera.full_path()},
-    depends: camera,
-    suite: 'examples',
-    timeout: 600,
-  )
-  test(
-    'stream',
-    python,
-    args: ['-B', files('test_stream.py')],
-    env: {'CLOPS_STREAM': stream.full_path()},
-    depends: stream,
-    suite: 'examples',
-    timeout: 600,
-  )
+  foreach name, program : {'camera': camera, 'stream': stream}
+    test(
+      name,
+      python,
+      args: ['-B', files('test_' + name + '.py')],
+      env: ['CLOPS_@0@=@1@'.format(name.to_upper(), program.full_path())],
+      depends: program,
+      suite: 'examples',
+      timeout: 600,
+    )
+  endforeach
   mpiexec = find_program('mpiexec', required: false)
   if mpi.found() and mpiexec.found()
     test(

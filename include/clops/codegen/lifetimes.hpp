@@ -35,10 +35,8 @@ class Lifetimes {
       for (const Life* other = lives_.begin(); other != life;) {
         const Storage& taken = *other->storage;
         const bool clashes = other->first <= life->last && life->first <= other->last &&
-                             taken.block == storage.block &&
-                             taken.origin < storage.origin + life->bytes &&
-                             storage.origin < taken.origin + other->bytes;
-        if (clashes) storage.origin = taken.origin + other->bytes;
+                             taken.block == storage.block && other->room().meets(life->room());
+        if (clashes) storage.origin = other->room().end;
         if (clashes && storage.origin + storage.bytes > largest)
           storage.origin = 0, ++storage.block;
         other = clashes ? lives_.begin() : other + 1;
@@ -72,6 +70,8 @@ class Lifetimes {
     Storage* storage = nullptr;
     s64 bytes = 0;                    // with room to keep the next aligned
     std::size_t first = 0, last = 0;  // kernels
+
+    [[nodiscard]] Interval room() const { return {storage->origin, storage->origin + bytes}; }
   };
 
   [[nodiscard]] s64 end_of(std::size_t block) const {

@@ -250,9 +250,7 @@ inline bool may_overlap(const Node& a, const Node& b) {
       a.storage->memory != b.storage->memory || a.shape.count() == 0 || b.shape.count() == 0) {
     return false;
   }
-  const Interval first = bytes_of(a);
-  const Interval second = bytes_of(b);
-  return first.begin < second.end && second.begin < first.end;
+  return bytes_of(a).meets(bytes_of(b));
 }
 
 /// A stage applied to the values of its inputs. One with no name of its own takes its input's.

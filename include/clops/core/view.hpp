@@ -45,6 +45,7 @@ struct Interval {
   s64 begin = 0, end = 0;
 
   [[nodiscard]] s64 size() const { return end - begin; }
+  [[nodiscard]] bool meets(Interval other) const { return begin < other.end && other.begin < end; }
   friend bool operator==(const Interval&, const Interval&) = default;
 };
 

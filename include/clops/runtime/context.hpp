@@ -63,7 +63,8 @@ class Context {
   /// Holds back the work that is enqueued from now on until the events are complete. The host does
   /// not wait. An empty event stands for nothing.
   void after(const std::vector<cl::Event>& events) const {
-    if (detail::WaitList(events).size() > 0) engine_->queue.mark(events);
+    detail::WaitList awaited(events);
+    if (awaited.size() > 0) engine_->queue.mark(std::move(awaited));
   }
 
   /// An event that is complete when the work enqueued so far is done. Another queue may wait for

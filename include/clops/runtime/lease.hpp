@@ -34,11 +34,11 @@ class Lease {
     bool alone = true;
     for (const Lease* other : engine_->sharing.leases) {
       const Interval lent = other->loan_->whole;
-      if (!meet(lent, whole)) continue;
+      if (!lent.meets(whole)) continue;
       if (whole.begin < lent.begin || lent.end < whole.end)
         fail("borrow: the memory overlaps some that is borrowed; borrow the whole of it first");
       loan_ = other->loan_;
-      alone = alone && !meet(other->used_, used_);
+      alone = alone && !other->used_.meets(used_);
     }
     if (!loan_) {
       if (queue.target.gpu && start % 16 != 0)
@@ -77,8 +77,6 @@ class Lease {
   static s64 address_of(const void* place) { return reinterpret_cast<std::intptr_t>(place); }
 
  private:
-  static bool meet(Interval a, Interval b) { return a.begin < b.end && b.begin < a.end; }
-
   Ref<Engine> engine_;
   std::shared_ptr<const void> owner_;
   Ref<Loan> loan_;

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <mutex>
 #include <optional>
-#include <span>
 #include <utility>
 
 #include "commands.hpp"
@@ -123,9 +122,9 @@ class Queue {
   }
 
   /// An event for all the commands so far and for `events`. Later commands wait for it.
-  cl::Event mark(std::span<const cl::Event> events) {
+  cl::Event mark(WaitList events) {
     cl::Event marker;
-    in_turn(WaitList(events), [&](const WaitList& after, cl_event* done) {
+    in_turn(std::move(events), [&](const WaitList& after, cl_event* done) {
       check(clEnqueueMarkerWithWaitList(handle(), after.size(), after.data(), &marker()),
             "wait for events");
       if (done != nullptr) clRetainEvent(*done = marker());

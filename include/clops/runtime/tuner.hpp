@@ -23,16 +23,14 @@ struct TuneOptions {
 
 namespace detail {
 
-/// Answers that also note the questions.
-struct Interview : Answers {
-  using Answers::Answers;
-
+/// Notes the questions, and leaves each to the built-in rule.
+struct Interview : Advice {
   mutable std::map<std::string, std::vector<std::string>> asked;
 
   [[nodiscard]] std::size_t choose(const std::string& problem,
                                    std::span<const std::string> offered) const override {
     asked.try_emplace(problem, offered.begin(), offered.end());
-    return Answers::choose(problem, offered);
+    return 0;
   }
 };
 
@@ -55,7 +53,7 @@ inline double seconds_of(const Plan& plan, const Context& context) {
 
 CLOPS_COLD inline Tuning tuned(const Context& context, const Job& job, const TuneOptions& options) {
   const std::string device = context.device_name();
-  const Interview interview("", device);
+  const Interview interview;
   static_cast<void>(Plan({&job, 1}, options.extents, &interview));
   const auto& problems = interview.asked;
   Tuning tuning;
