@@ -29,6 +29,8 @@ families = [
   'preprocess',
   'outputs',
   'points',
+  'features',
+  'statistics',
   'fusion',
   'trees',
   'ragged',

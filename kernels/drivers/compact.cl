@@ -11,48 +11,19 @@ R"CL(
 //   WRITE  finds from those the lowest value that stays, and where each chunk's rows go in the LIST.
 
 #define ABOVE(image, value) \
-  ((global int *)COUNTS + COUNTS_AT + ((size_t)(image) * 256 + (value)) * (CHUNKS + 1))
-#define VECTOR_OF(image, v) ((global const ulong2 *)(MAP + MAP_AT))[(size_t)(image) * VECTORS + (v)]
-
-// Runs a statement for each byte of vector v that is not 0, with its `value` and its `place`.
-#define EACH_MARK(vector, v, statement)                          \
-  EACH(h, 2) for (ulong rest = h ? vector.y : vector.x; rest;) { \
-    const int bit = (int)popcount(~rest & (rest - 1)) & 56;      \
-    const int value = rest >> bit & 255;                         \
-    const uint place = 16u * (v) + 8 * h + bit / 8;              \
-    rest &= ~(255UL << bit);                                     \
-    if (place < (uint)AREA) statement;                           \
-  }
-
-// Returns `*total` plus the terms of the work-items before this one, and adds them all to `*total`.
-INLINE int SELF(scan)(local int *sums, int term, int *total) {
-  int sum = term, all = term;
-#if GROUP > 1
-  EACH(step, 31 - clz(GROUP)) {
-    sums[ITEM] = sum;
-    BARRIER;
-    sum += ITEM >= 1 << step ? sums[ITEM - (1 << step)] : 0;
-    BARRIER;
-  }
-  sums[ITEM] = sum;
-  BARRIER;
-  all = sums[GROUP - 1];
-  BARRIER;
-#endif
-  *total += all;
-  return *total - all + sum - term;
-}
+  (MEMORY(int, COUNTS) + ((size_t)(image) * 256 + (value)) * (CHUNKS + 1))
+#define VECTOR_OF(image, v) ((global const ulong2 *)MEMORY(const uchar, MAP))[(size_t)(image) * VECTORS + (v)]
 
 KERNEL {
   if (REHEARSAL) return;
   const Env all = {KERNEL_ARGUMENTS}, *env = &all;
-  local int sums[GROUP];
+  local uint sums[GROUP];
 
 #if SCAN
   global int *counts = ABOVE(0, get_group_id(0));
-  int total = 0;
+  uint total = 0;
   for (int first = 0; first <= CHUNKS; first += GROUP) {
-    const int i = first + ITEM, before = SELF(scan)(sums, i < CHUNKS ? counts[i] : 0, &total);
+    const int i = first + ITEM, before = PREFIX(before)(sums, i < CHUNKS ? counts[i] : 0, &total);
     if (i <= CHUNKS) counts[i] = before;
   }
 #else
@@ -69,10 +40,10 @@ KERNEL {
     EACH_MARK(vector, v, GROUP > 1 ? atomic_inc(bins + value) : ++bins[value]);
   }
   BARRIER;
-  int total = 0;
+  uint total = 0;
   LOOP(i, 256 / GROUP) {
     const int value = 255 - i * GROUP - ITEM;
-    ABOVE(image, value)[chunk] = SELF(scan)(sums, bins[value], &total);
+    ABOVE(image, value)[chunk] = PREFIX(before)(sums, bins[value], &total);
   }
 #endif
 
@@ -83,7 +54,7 @@ KERNEL {
     if (ABOVE(image, cutoff + step - 1)[CHUNKS] > CAPACITY) cutoff += step;
   }
   const int room = CAPACITY - ABOVE(image, cutoff)[CHUNKS], total = ABOVE(image, 0)[CHUNKS];
-  global int *list = (global int *)LIST + LIST_AT + (size_t)image * (CAPACITY + 1) * 3;
+  global int *list = MEMORY(int, LIST) + (size_t)image * (CAPACITY + 1) * 3;
   int above = ABOVE(image, cutoff)[chunk], tied = ABOVE(image, max(cutoff - 1, 0))[chunk] - above;
 
   for (int first = begin; first < end; first += GROUP) {
@@ -91,9 +62,9 @@ KERNEL {
     const ulong2 vector = v < end ? VECTOR_OF(image, v) : 0;
     int my_above = above, my_tied = tied;
 #if GROUP > 1
-    int both = 0, sum = 0;  // two counts of 16 bits
+    uint both = 0, sum = 0;  // two counts of 16 bits
     EACH_MARK(vector, v, both += (value > cutoff) + ((value == cutoff) << 16));
-    both = SELF(scan)(sums, both, &sum);
+    both = PREFIX(before)(sums, both, &sum);
     my_above += both & 0xffff, my_tied += both >> 16;
     above += sum & 0xffff, tied += sum >> 16;
 #endif

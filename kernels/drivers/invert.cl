@@ -9,9 +9,9 @@ KERNEL {
   const Env all = {KERNEL_ARGUMENTS}, *env = &all;
   if (get_global_id(0) >= COUNT) return;
   const int position = get_global_id(0);
-  int index = ((global const int *)INDICES)[OFFSET + position * STRIDE];
+  int index = MEMORY(const int, INDICES)[position * STRIDE];
   if (index < 0) index += EXTENT;
-  if (index >= 0 && index < EXTENT) atomic_max((global int *)INVERSE + INVERSE_AT + index, position);
+  if (index >= 0 && index < EXTENT) atomic_max(MEMORY(int, INVERSE) + index, position);
 }
 #ifdef __cplusplus
 )CL"

@@ -34,6 +34,7 @@ struct Job {
   s64 padding = 0;               ///< elements between one row and the next, in and out
   std::vector<double> values{};  ///< a matrix, weights, a bias for each channel, or a window's side
   std::optional<Product> product{};
+  std::string picture{};  ///< what its inputs show, as `draw` has it; noise if it is empty
 
   /// The size of an input's tensor.
   [[nodiscard]] clops::Size stored() const {
@@ -87,6 +88,7 @@ std::vector<Case> pool_cases();
 std::vector<Case> camera_cases();
 std::vector<Case> product_cases();
 std::vector<Case> reduction_cases();
+std::vector<Case> vision_cases();
 
 inline constexpr bool quick = true;
 inline constexpr clops::Size k8{7680, 4320}, odd{7677, 4319}, k4{3840, 2160}, k3{2880, 1620};

@@ -321,6 +321,7 @@ s64 probes_for(const Job& job, const Pixels& output) {
 }  // namespace
 
 void check(const Job& job, const std::vector<Pixels>& inputs, const Pixels& output) {
+  if (!job.picture.empty()) return check_vision(job, inputs[0], output);
   const Output limits = output_of(job, inputs.size());
   std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same probes on every run
   const auto pick = [&](int axis) {

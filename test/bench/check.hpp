@@ -8,4 +8,7 @@ namespace bench {
 /// Throws if any of a few thousand elements of the output, its edges among them, is wrong.
 void check(const Job& job, const std::vector<Pixels>& inputs, const Pixels& output);
 
+/// The same for a job with a picture.
+void check_vision(const Job& job, const Pixels& input, const Pixels& output);
+
 }  // namespace bench

@@ -70,7 +70,7 @@ void run(const Request& request) {
   };
   std::vector<Case> cases;
   for (const auto list : {pointwise_cases, movement_cases, sampling_cases, window_cases, pool_cases,
-                          camera_cases, product_cases, reduction_cases}) {
+                          camera_cases, product_cases, reduction_cases, vision_cases}) {
     for (const Case& subject : list()) cases.push_back(subject);
   }
   std::erase_if(cases,

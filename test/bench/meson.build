@@ -3,7 +3,7 @@ clblast = dependency('clblast', required: get_option('clblast'), include_type: '
 
 trials = static_library(
   'trials',
-  files('check.cpp', 'main.cpp'),
+  files('check.cpp', 'check_vision.cpp', 'main.cpp'),
   files(
     'cases/camera.cpp',
     'cases/movement.cpp',
@@ -12,6 +12,7 @@ trials = static_library(
     'cases/product.cpp',
     'cases/reduction.cpp',
     'cases/sampling.cpp',
+    'cases/vision.cpp',
     'cases/window.cpp',
   ),
   opencv.found() ? files('opencv.cpp') : [],

@@ -5,7 +5,9 @@
 #include <opencv2/core/ocl.hpp>
 #include <opencv2/features2d.hpp>
 #include <opencv2/imgproc.hpp>
+#include <opencv2/video/tracking.hpp>
 
+#include "picture.hpp"
 #include "timing.hpp"
 
 namespace bench {
@@ -152,8 +154,42 @@ std::map<std::string, Route<M>> plain_routes(const Job& job) {
 }
 
 template <class M>
+Route<M> vision_route(const Job& job) {
+  const std::vector<double> values = job.values;
+  const int count = values.size() == 1 ? job.side() : 1;
+  M points;
+  cv::Mat(scattered_points(job.size, count), true).reshape(2, 1).copyTo(points);
+  // clang-format off
+  const std::map<std::string, Route<M>> all{
+      {"histogram", [](auto& m) { cv::calcHist(std::vector{m.in}, {0}, cv::noArray(), m.between, {256}, {0, 256}); }},
+      {"equalize", [](auto& m) { cv::equalizeHist(m.in, m.out); }},
+      {"integral", [](auto& m) { cv::integral(m.in, m.between, CV_32S); }},
+      {"extremes", [](auto& m) {
+         double least = 0, greatest = 0;
+         cv::Point low, high;
+         cv::minMaxLoc(m.in, &least, &greatest, &low, &high);
+       }},
+      {"deviation", [](auto& m) {
+         cv::Scalar average, spread;
+         cv::meanStdDev(m.in, average, spread);
+       }},
+      {"pyramid_down", [](auto& m) { cv::pyrDown(m.in, m.out); }},
+      {"pyramid_up", [](auto& m) { cv::pyrUp(m.in, m.out); }},
+      {"canny", [=](auto& m) { cv::Canny(m.in, m.out, values[0], values[1]); }},
+      {"harris", [=](auto& m) { cv::goodFeaturesToTrack(m.in, m.between, count, 0.01, 0, cv::noArray(), 3, true); }},
+      {"track", [=](auto& m) {
+         m.planes.resize(1);
+         cv::calcOpticalFlowPyrLK(m.in, m.other, points, m.between, m.second, m.planes[0]);
+       }},
+  };
+  // clang-format on
+  return all.at(job.op);
+}
+
+template <class M>
 std::vector<Route<M>> routes(const Job& job) {
   const std::string& op = job.op;
+  if (!job.picture.empty()) return {vision_route<M>(job)};
   if (job.type == "f16") return {};
   if (const auto plain = plain_routes<M>(job); plain.contains(op)) return {plain.at(op)};
   std::vector<Route<M>> all;
@@ -207,10 +243,17 @@ void time_routes(const Job& job, std::size_t sets, std::size_t inputs,
                  const std::vector<Route<M>>& all, const std::string& name, Peers& peers) {
   if (all.empty()) return;
   const auto batch = static_cast<std::size_t>(job.batch);
+  auto input = [&, frames = std::map<s64, cv::Mat>()](s64 i, clops::Size size) mutable {
+    if (job.picture.empty()) return random_image<M>(job, size);
+    if (!frames.contains(i))
+      frames[i] = cv::Mat(draw(job, i), true).reshape(1, size_of(size).height);
+    M copy;
+    frames[i].copyTo(copy);
+    return copy;
+  };
   std::vector<Image<M>> images;
   for (std::size_t i = 0; i < sets * batch; ++i) {
-    images.push_back({random_image<M>(job, job.stored()),
-                      inputs > 1 ? random_image<M>(job, job.size) : M{},
+    images.push_back({input(0, job.stored()), inputs > 1 ? input(1, job.size) : M{},
                       random_image<M>(job, job.to)});
   }
   for (const Route<M>& route : all) {

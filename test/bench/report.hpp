@@ -60,7 +60,7 @@ inline void write_json(std::ostream& out, const Job& job, std::size_t sets) {
       << R"(, "size": [)" << job.size.width << ", " << job.size.height << R"(], "channels": )"
       << job.channels << R"(, "batch": )" << job.batch << R"(, "to": [)" << job.to.width << ", "
       << job.to.height << R"(], "padding": )" << job.padding << R"(, "sets": )" << sets
-      << R"(, "values": [)";
+      << R"(, "picture": )" << std::quoted(job.picture) << R"(, "values": [)";
   const char* comma = "";
   for (const double value : job.values) out << std::exchange(comma, ", ") << value;
   out << "]";

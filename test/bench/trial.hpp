@@ -6,6 +6,7 @@
 
 #include "case.hpp"
 #include "noise.hpp"
+#include "picture.hpp"
 
 namespace bench {
 
@@ -71,7 +72,13 @@ class Inputs {
   Inputs(const clops::Context& context, const Job& job, unsigned count = 1, double share = 1)
       : context_(context), job_(job), count_(count), first_(made()) {
     const s64 elements = first_[0].shape().count();
-    for (unsigned i = 0; i < count; ++i) first_[i].write(random_elements<T>(elements, i + 1));
+    for (unsigned i = 0; i < count; ++i) {
+      if constexpr (std::is_same_v<T, clops::u8>) {
+        first_[i].write(job.picture.empty() ? random_elements<T>(elements, i + 1) : draw(job, i));
+      } else {
+        first_[i].write(random_elements<T>(elements, i + 1));
+      }
+    }
     bytes_ = static_cast<s64>(share * count * sizeof(T) * static_cast<double>(elements));
   }
 

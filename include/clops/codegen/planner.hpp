@@ -75,6 +75,7 @@ class Planner {
         ++count;
       if (first == 0 && count < all.size()) planner.isolate(all);
       planner.write(all.subspan(first, count), all[first].root->rim);
+      if (first + count < all.size()) planner.reuse(all[first], all.subspan(first + count));
     }
     if (planner.has_temporaries_) Lifetimes(planner.kernels_).place(device.buffer_bytes);
     return std::move(planner.kernels_);
@@ -119,12 +120,10 @@ class Planner {
     return any_step(root, [&](const Node& node) { return may_overlap(node, out); });
   }
 
-  /// The next kernel, open at a driver of its own, whose work-groups have `group` work-items.
-  CLOPS_COLD Listing& add_kernel(const Stage& driver, int group) {
-    Listing& listing = add_kernel(driver.name);
-    open_kernel(listing, target, false);
-    listing.open(&driver, 1);
-    listing.constant("GROUP", group);
+  /// The next kernel, which is still empty.
+  Listing& add_kernel(std::string_view title) {
+    Listing& listing = *kernels_.add(make_ref<Listing>(extents_));
+    listing.title = title;
     return listing;
   }
 
@@ -136,12 +135,6 @@ class Planner {
 
   Planner(const Target& device, Extents extents, const Advice* given)
       : target(device), advice(given), extents_(extents) {}
-
-  Listing& add_kernel(std::string_view title) {
-    Listing& listing = *kernels_.add(make_ref<Listing>(extents_));
-    listing.title = title;
-    return listing;
-  }
 
   /// Plans a network from its inputs on, so that each driver finds its own ready, and runs once.
   CLOPS_COLD void plan_layers(std::span<const Job> jobs) {
@@ -194,6 +187,15 @@ class Planner {
              return job.out->shape == next.out->shape && job.root->rim == next.root->rim &&
                     !may_overlap(*job.out, *next.out);
            });
+  }
+
+  /// Lets later jobs read what a spatial operator has just written, as a pyramid's levels do.
+  CLOPS_COLD void reuse(const Job& done, std::span<const Job> later) {
+    const auto spoils = [&](const Job& job) { return may_overlap(*job.out, *done.out); };
+    if (stand_in(*done.root, substitutes_).spatial && !done.root->rim &&
+        done.root->shape == done.out->shape && std::none_of(later.begin(), later.end(), spoils)) {
+      replace(*done.root, done.out);
+    }
   }
 
   /// Lets the jobs run one after another, although one reads what an earlier one writes.

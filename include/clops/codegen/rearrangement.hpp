@@ -160,6 +160,21 @@ inline NodePtr in_memory(Planner& planner, const Node& node) {
   return planner.cut(node);
 }
 
+/// The same values, which every kernel that needs them reads from memory.
+inline NodePtr computed_once(const NodePtr& x) {
+  struct Keeping : Procedure {
+    void infer(Node& node) const override { refuses_rims(node); }
+
+    NodePtr expand(Planner& planner, const Node& node) const override {
+      // Widening as they are read costs less than storing them wide.
+      const Node& narrow = narrowest(*node.inputs[0]);
+      if (narrow.shape.count() > 0) in_memory(planner, narrow);
+      return node.inputs[0];
+    }
+  };
+  return composite(x->name, make_ref<Keeping>(), {x});
+}
+
 class Viewing : public Procedure {
  public:
   explicit Viewing(const Lens& lens) : lens_(lens) {}

@@ -202,6 +202,30 @@ inline constexpr Registry registry{std::array{
     detail::embed("chroma", "kernels/stages/chroma.cl",
 #include "../../../kernels/stages/chroma.cl"
     ),
+    detail::embed("prefix", "kernels/stages/prefix.cl",
+#include "../../../kernels/stages/prefix.cl"
+    ),
+    detail::embed("scan", "kernels/drivers/scan.cl",
+#include "../../../kernels/drivers/scan.cl"
+    ),
+    detail::embed("histogram", "kernels/drivers/histogram.cl",
+#include "../../../kernels/drivers/histogram.cl"
+    ),
+    detail::embed("levels", "kernels/stages/levels.cl",
+#include "../../../kernels/stages/levels.cl"
+    ),
+    detail::embed("pyramid", "kernels/stages/pyramid.cl",
+#include "../../../kernels/stages/pyramid.cl"
+    ),
+    detail::embed("canny", "kernels/stages/canny.cl",
+#include "../../../kernels/stages/canny.cl"
+    ),
+    detail::embed("hysteresis", "kernels/drivers/hysteresis.cl",
+#include "../../../kernels/drivers/hysteresis.cl"
+    ),
+    detail::embed("track", "kernels/drivers/track.cl",
+#include "../../../kernels/drivers/track.cl"
+    ),
 }};
 // clang-format on
 

@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "../codegen/pass.hpp"
 #include "reshape.hpp"
 
 namespace clops {
@@ -119,15 +120,13 @@ class Inversion : public Procedure {
     planner.write({inverse, scalar(std::numeric_limits<s32>::min())});
 
     const int group = std::min(planner.target.max_group, 256);
-    Listing& listing = planner.add_kernel(stage, group);
-    listing.buffer("INDICES", Lowering::memory_of(*indices));
-    listing.buffer("INVERSE", inverse->storage, Setting::Kind::Output);
-    listing.offset("OFFSET", *indices);
-    listing.offset("INVERSE_AT", *inverse);
-    listing.argument({"STRIDE", indices->view.strides[0]});
-    listing.argument({"COUNT", static_cast<int>(indices->shape[0])});
-    listing.argument({"EXTENT", static_cast<int>(extent_)});
-    listing.finish(ceil_div(indices->shape[0], group), group);
+    Pass pass(planner, stage, group);
+    pass.reads<"INDICES">(*indices);
+    pass.writes<"INVERSE">(*inverse);
+    pass.listing.argument({"STRIDE", indices->view.strides[0]});
+    pass.number("COUNT", indices->shape[0]);
+    pass.number("EXTENT", extent_);
+    pass.close(ceil_div(indices->shape[0], group), node.shape);
     return inverse;
   }
 

@@ -66,7 +66,7 @@ class WindowOperation : public Spatial {
   Window window;
   const Stage* taps_stage = nullptr;
   DType lane = DType::U8;
-  bool can_pair = false;  // whether a GPU may hold two lanes in a word
+  bool can_pair = true;  // whether a GPU may hold two lanes in a word
   bool leaves_rim = false;
 
  protected:
@@ -157,7 +157,7 @@ NodePtr windowed(NodePtr input, typename Operator::In value, Arguments&&... argu
   auto operation = make_spatial<Operation, L, B>(value, std::forward<Arguments>(arguments)...);
   operation->taps_stage = &stage_of<Taps<In, Lane>>;
   operation->lane = dtype<Lane>;
-  operation->can_pair = one_of<In, u8, bool> && sizeof(Lane) <= 2;
+  operation->can_pair = operation->can_pair && one_of<In, u8, bool> && sizeof(Lane) <= 2;
   operation->leaves_rim = std::is_same_v<B, Undefined>;
   return spatial(stage_of<Operator>, dtype<typename Operator::Made>, std::move(operation),
                  {std::move(input)});

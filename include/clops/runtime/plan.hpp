@@ -134,8 +134,8 @@ struct Assignment : detail::Job {
 
 namespace detail {
 
-CLOPS_COLD inline List<Job> jobs_of(std::initializer_list<Assignment> assignments) {
-  if (assignments.size() == 0) fail("assign: there is no assignment in the list");
+CLOPS_COLD inline List<Job> jobs_of(std::span<const Assignment> assignments) {
+  if (assignments.empty()) fail("assign: there is no assignment in the list");
   List<Job> jobs;
   for (const Job& job : assignments) jobs.add(job);
   return jobs;
@@ -146,14 +146,23 @@ CLOPS_COLD inline List<Job> jobs_of(std::initializer_list<Assignment> assignment
 /// Does several assignments as one: each reads what the tensors held before any was written.
 /// Neighbours in the list that have one shape share a kernel, and any steps that they have in
 /// common.
-inline void assign(std::initializer_list<Assignment> assignments) {
+inline void assign(std::span<const Assignment> assignments) {
   const auto jobs = detail::jobs_of(assignments);
   detail::engine_of(*jobs[0].out).run(jobs, Extents::Arguments);
 }
 
-[[nodiscard]] inline Plan prepare(std::initializer_list<Assignment> assignments,
+inline void assign(std::initializer_list<Assignment> assignments) {
+  assign(std::span(assignments.begin(), assignments.size()));
+}
+
+[[nodiscard]] inline Plan prepare(std::span<const Assignment> assignments,
                                   const PlanOptions& options = {}) {
   return {detail::jobs_of(assignments), options};
+}
+
+[[nodiscard]] inline Plan prepare(std::initializer_list<Assignment> assignments,
+                                  const PlanOptions& options = {}) {
+  return prepare(std::span(assignments.begin(), assignments.size()), options);
 }
 
 }  // namespace clops
