@@ -63,17 +63,6 @@ typedef struct {
 // The first element of a tensor that a driver works on straight in memory.
 #define MEMORY(type, name) ((global type *)name + name##_AT)
 
-// Runs a statement for each byte that is not 0, with its `value` and its `place`, in the ulong2 that is
-// vector v of an image of AREA bytes.
-#define EACH_MARK(vector, v, statement)                          \
-  EACH(h, 2) for (ulong rest = h ? vector.y : vector.x; rest;) { \
-    const int bit = (int)popcount(~rest & (rest - 1)) & 56;      \
-    const int value = rest >> bit & 255;                         \
-    const uint place = 16u * (v) + 8 * h + bit / 8;              \
-    rest &= ~(255UL << bit);                                     \
-    if (place < (uint)AREA) statement;                           \
-  }
-
 // The rest is for load and store, whose BUFFER, OFFSET and strides are scoped to the stage.
 #if OUTER == 0
 #define PLANE(z) 0

@@ -14,6 +14,16 @@ R"CL(
   (MEMORY(int, COUNTS) + ((size_t)(image) * 256 + (value)) * (CHUNKS + 1))
 #define VECTOR_OF(image, v) ((global const ulong2 *)MEMORY(const uchar, MAP))[(size_t)(image) * VECTORS + (v)]
 
+// Runs a statement for each byte of vector v that is not 0, with its `value` and its `place`.
+#define EACH_MARK(vector, v, statement)                          \
+  EACH(h, 2) for (ulong rest = h ? vector.y : vector.x; rest;) { \
+    const int bit = (int)popcount(~rest & (rest - 1)) & 56;      \
+    const int value = rest >> bit & 255;                         \
+    const uint place = 16u * (v) + 8 * h + bit / 8;              \
+    rest &= ~(255UL << bit);                                     \
+    if (place < (uint)AREA) statement;                           \
+  }
+
 KERNEL {
   if (REHEARSAL) return;
   const Env all = {KERNEL_ARGUMENTS}, *env = &all;

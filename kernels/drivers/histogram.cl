@@ -6,6 +6,8 @@ R"CL(
 //
 // Neighbouring values go to different COPIES of the counts, so that equal ones do not wait in turn.
 
+#define COUNT(bin, copy) counts[GROUP > 1 ? (bin) * COPIES + (copy) % COPIES : (copy) % COPIES * SLOTS + (bin)]
+
 INLINE void SELF(count)(ENV, local int *counts, V(T) values, int lanes) {
 #if BITS(T) > 8
   if (!any(AS(uint, values) < (uint)BINS)) return;
@@ -13,8 +15,8 @@ INLINE void SELF(count)(ENV, local int *counts, V(T) values, int lanes) {
   const T *each = (const T *)&values;
   EACH(i, LANES) {
     if (i >= lanes || (BITS(T) > 8 && (uint)each[i] >= (uint)BINS)) continue;
-    if (GROUP > 1) atomic_inc(counts + each[i] * COPIES + ITEM % COPIES);
-    else ++counts[each[i] * COPIES + i % COPIES];
+    if (GROUP > 1) atomic_inc(&COUNT(each[i], ITEM));
+    else ++COUNT(each[i], i);
   }
 }
 
@@ -42,7 +44,7 @@ KERNEL {
     int4 sums = 0;
     // Each work-item starts at another copy, and so in another bank.
     EACH(k, COPIES) {
-#define COPY_OF(i) counts[(bin + i) * COPIES + (k + ITEM) % COPIES]
+#define COPY_OF(i) COUNT(bin + i, k + ITEM)
       sums += VECTOR(int, 4, COPY_OF);
     }
     OUT(write)(env, OUT(row)(env, get_group_id(0)), bin, sums);

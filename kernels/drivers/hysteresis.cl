@@ -6,8 +6,8 @@ R"CL(
 //
 // The 1s form trees, in which each has an earlier one among the PARENTS, or itself, or STRONG. So the
 // work does not depend on how long an edge is. Three kernels make them:
-//   PLANT  gives each 1 STRONG if it touches a 2, and otherwise itself;
-//   MERGE  joins its tree with those of the four neighbours before it;
+//   PLANT  gives each 1 STRONG if it touches a 2, or else a neighbour before it, or else itself;
+//   MERGE  joins its tree with those of any other neighbours before it;
 //   REAP   raises it if its root is STRONG.
 
 #define STRONG (-1)
@@ -46,16 +46,18 @@ INLINE void SELF(visit)(ENV, global uchar *map, Parents parents, int at) {
 #define AROUND(dx, dy) \
   ((dx >= 0 || left) && (dx <= 0 || right) && (dy >= 0 || up) && (dy <= 0 || down) \
        ? map[at + dy * WIDTH + dx] : 0)
+  // The one above touches the other three before it, and the one on the left the one above it.
+  const int above = at - WIDTH;
+  const bool has_above = AROUND(0, -1) == 1, has_right = AROUND(1, -1) == 1;
+  const int leftward = AROUND(-1, 0) == 1 ? at - 1 : AROUND(-1, -1) == 1 ? above - 1 : at;
+  const int first = has_above ? above : has_right ? above + 1 : leftward;
 #if PLANT
   int all = 0;
   EACH(i, 9) all |= AROUND((i % 3 - 1), (i / 3 - 1));
-  parents[at] = all & 2 ? STRONG : at;
+  parents[at] = all & 2 ? STRONG : first;
 #else
-  // The one above touches the other three, and the one on the left touches the one above it.
-  if (AROUND(0, -1) == 1) return SELF(merge)(parents, at, at - WIDTH);
-  if (AROUND(1, -1) == 1) SELF(merge)(parents, at, at - WIDTH + 1);
-  if (AROUND(-1, 0) == 1) SELF(merge)(parents, at, at - 1);
-  else if (AROUND(-1, -1) == 1) SELF(merge)(parents, at, at - WIDTH - 1);
+  if (first != at && parents[at] == STRONG) SELF(merge)(parents, at, first);
+  if (!has_above && has_right && leftward != at) SELF(merge)(parents, at, leftward);
 #endif
 #endif
 }
@@ -66,9 +68,19 @@ KERNEL {
   const size_t image = (uint)get_group_id(0) / (uint)CHUNKS, start = image * VECTORS * 16;
   const int begin = (uint)get_group_id(0) % (uint)CHUNKS * SHARE, end = min(begin + SHARE, VECTORS);
   global uchar *map = MEMORY(uchar, MAP) + start;
-  for (int v = begin + ITEM; v < end; v += GROUP) {
-    const ulong2 ones = ((global const ulong2 *)map)[v] & 0x0101010101010101UL;
-    EACH_MARK(ones, v, SELF(visit)(env, map, MEMORY(int, PARENTS) + start, place));
+  // The 1s of a stretch become bits, so that a CPU mispredicts one loop for all of them.
+  const int stretch = GPU ? 1 : 4;
+  for (int v = begin + ITEM * stretch; v < end; v += GROUP * stretch) {
+    ulong ones = 0;
+    EACH(i, stretch) if (v + i < end) {
+      const ulong2 bytes = ((global const ulong2 *)map)[v + i] & 0x0101010101010101UL;
+      const ulong2 bits = bytes * 0x0102040810204080UL >> 56;
+      ones |= (bits.x | bits.y << 8) << 16 * i;
+    }
+    for (; ones != 0; ones &= ones - 1) {
+      const uint at = 16u * v + (uint)popcount(~ones & (ones - 1));
+      if (at < (uint)AREA) SELF(visit)(env, map, MEMORY(int, PARENTS) + start, at);
+    }
   }
 }
 #ifdef __cplusplus

@@ -20,7 +20,22 @@ INLINE void SELF(read)(ENV, At at, int line, V(SUM) taps[CHANNELS][TAPS]) {
 #define PLACE(i) (LANES + 2 * 0x##i + j - 2)
 #else
   V(T) span[6][CHANNELS];  // in pairs, whose even and odd lanes are taps
-  EACH(v, 6) IN(fetch)(env, at, x + v / 2 * 2 - 2 + v % 2 * LANES, line, false, span[v]);
+#define START(v) (x + v / 2 * 2 - 2 + v % 2 * LANES)
+  if (IN(holds)(env, START(0), START(5))) {
+    EACH(v, 6) at.cached = v > 0, IN(run)(env, at, START(v), line, span[v]);
+  } else {
+    V(T) edge[6][CHANNELS];
+    LOOP(v, 6) IN(fetch)(env, at, START(v), line, false, edge[v]);
+    EACH(v, 6) EACH(k, CHANNELS) span[v][k] = edge[v][k];
+  }
+#if BITS(T) == 8
+  // A CPU's compiler would move bytes one at a time.
+  EACH(k, CHANNELS) EACH(j, 5) {
+    const union { V(T) halves[2]; V(SUM) pairs; } both = {{span[j & 6][k], span[j | 1][k]}};
+    taps[k][j] = both.pairs << (SUM)(j % 2 ? 0 : 8) >> (SUM)8;
+  }
+  return;
+#endif
 #define PLACE(i) (j / 2 * 2 * LANES + 2 * 0x##i + j % 2)
 #endif
 #define ELEMENT(i) ((const T *)&span[PLACE(i) / LANES][k])[PLACE(i) % LANES]

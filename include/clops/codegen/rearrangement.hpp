@@ -162,7 +162,7 @@ inline NodePtr in_memory(Planner& planner, const Node& node) {
 
 /// The same values, which every kernel that needs them reads from memory.
 inline NodePtr computed_once(const NodePtr& x) {
-  struct Keeping : Procedure {
+  struct Keeping : Driving {
     void infer(Node& node) const override { refuses_rims(node); }
 
     NodePtr expand(Planner& planner, const Node& node) const override {

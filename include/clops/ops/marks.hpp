@@ -1,4 +1,4 @@
-// Images of bytes that are mostly 0, for kernels that visit the others: see EACH_MARK in frame.cl.
+// Images of bytes that are mostly 0, for kernels that visit the others.
 #pragma once
 
 #include "../codegen/pass.hpp"
