@@ -41,8 +41,17 @@ clops_image = executable(
     'image/movement.cpp',
     'image/resize.cpp',
     'image/spatial.cpp',
+    'image/statistics.cpp',
   ),
   cpp_pch: 'image/precompiled.hpp',
+  dependencies: [clops_dep, cli11],
+  link_with: common,
+  override_options: unoptimised,
+)
+
+track = executable(
+  'track',
+  files('track/drawing.cpp', 'track/main.cpp'),
   dependencies: [clops_dep, cli11],
   link_with: common,
   override_options: unoptimised,

@@ -4,7 +4,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "files.hpp"
 #include "formats.hpp"
 
 namespace example {
@@ -65,8 +64,12 @@ Image load(const fs::path& path) {
   return concerning(path, [&] { return decode(file); });
 }
 
+File file_of(const fs::path& path, Format format, const Image& image) {
+  return {path, concerning(path, [&] { return encode(image, format); })};
+}
+
 void save(const fs::path& path, Format format, const Image& image) {
-  const File file{path, concerning(path, [&] { return encode(image, format); })};
+  const File file = file_of(path, format, image);
   write_files({&file, 1});
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "files.hpp"
 #include "image.hpp"
 
 namespace example {
@@ -15,6 +16,9 @@ std::optional<Format> format_of(const std::filesystem::path& path);
 
 /// The file's contents decide its format, not its name.
 Image load(const std::filesystem::path& path);
+
+/// What `save` would write.
+File file_of(const std::filesystem::path& path, Format format, const Image& image);
 
 /// Writes the whole file, or leaves whatever was at `path` as it was.
 void save(const std::filesystem::path& path, Format format, const Image& image);

@@ -1,5 +1,5 @@
 // The steps that change what the channels mean.
-#include "colour.hpp"
+#include "../common/colour.hpp"
 
 #include <clops/ops/yuv.hpp>
 #include <optional>

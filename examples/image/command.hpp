@@ -16,6 +16,7 @@ struct Command {
   std::string device;
   bool time = false;
   std::vector<Step> steps;
+  std::string table;  ///< the name of the last step, if it gives a table
 };
 
 /// Nothing if the command line asks for help, which this prints. Throws `UsageError`.

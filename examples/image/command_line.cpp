@@ -17,14 +17,16 @@ bool allows(const std::string& value, const std::string& text) {
   return value.find('|') == std::string::npos;
 }
 
-void add_step(CLI::App& app, const Recipe& recipe, std::vector<Step>& steps) {
+void add_step(CLI::App& app, const Recipe& recipe, Command& command) {
   CLI::App* step = app.add_subcommand(recipe.name, recipe.help);
   for (const auto& [name, value, help, need] : recipe.options) {
     CLI::Option* option = value.empty() ? step->add_flag(name)->disable_flag_override()
                                         : step->add_option(name)->type_name(value);
     option->description(help)->required(need == Option::Required);
   }
-  step->group("Steps")->immediate_callback()->callback([&steps, step, recipe] {
+  step->group("Steps")->immediate_callback()->callback([&command, step, recipe] {
+    if (!command.table.empty())
+      throw UsageError(command.table + ": it gives a table, so it must be the last step");
     std::map<std::string, std::string> texts;
     for (const Option& option : recipe.options) {
       const CLI::results_t& results = step->get_option(option.name)->results();
@@ -36,7 +38,8 @@ void add_step(CLI::App& app, const Recipe& recipe, std::vector<Step>& steps) {
         given.expected(option.name, option.value);
       }
     }
-    steps.push_back(recipe.read(given));
+    command.steps.push_back(recipe.read(given));
+    if (recipe.result == Recipe::Table) command.table = recipe.name;
   });
 }
 
@@ -56,8 +59,8 @@ std::optional<Command> parse_command_line(int argc, const char* const* argv) {
   app.add_flag("--time", command.time, "Print the device, and the compile and kernel times");
   for (const auto& family :
        {resize_steps(), movement_steps(), spatial_steps(), morphology_steps(), feature_steps(),
-        colour_steps(), arithmetic_steps(), function_steps()}) {
-    for (const Recipe& recipe : family) add_step(app, recipe, command.steps);
+        statistic_steps(), colour_steps(), arithmetic_steps(), function_steps()}) {
+    for (const Recipe& recipe : family) add_step(app, recipe, command);
   }
   app.footer(
       "A step's options: clops-image STEP --help\n"
@@ -82,6 +85,8 @@ std::optional<Command> parse_command_line(int argc, const char* const* argv) {
   }
   const std::optional<Format> format = format_of(command.output);
   if (!format) throw UsageError(command.output + ": OUT must end in .png, .jpg, .jpeg or .npy");
+  if (!command.table.empty() && format != Format::Npy)
+    throw UsageError(command.table + ": it gives a table, so OUT must end in .npy");
   command.format = *format;
   return command;
 }

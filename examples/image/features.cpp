@@ -1,9 +1,11 @@
 // The steps that find edges and corners.
+#include <clops/ops/canny.hpp>
 #include <clops/ops/corners.hpp>
 #include <clops/ops/gradient.hpp>
+#include <clops/ops/harris.hpp>
 #include <clops/ops/math.hpp>
 
-#include "colour.hpp"
+#include "../common/colour.hpp"
 #include "step.hpp"
 
 namespace example {
@@ -48,13 +50,53 @@ Step read_sobel(const Given& given) {
                        given.has("--size") ? given.choice("--size", sobels()) : Stencil::Sobel3);
 }
 
+Pixels<u8> grey_bytes(const Lazy& x, const std::string& step) {
+  return in_format(require_bytes(x, step), PixelFormat::Grey, step);
+}
+
+Step read_canny(const Given& given) {
+  const f32 low = given.number<f32>("--low");
+  const f32 high = given.number<f32>("--high");
+  const bool euclidean = given.has("--euclidean");
+  return [=](const Lazy& x, Pipeline& /*pipeline*/) -> Lazy {
+    const Pixels<u8> grey = grey_bytes(x, "canny");
+    return euclidean ? canny<Euclidean>(grey, low, high) : canny(grey, low, high);
+  };
+}
+
 Step read_fast(const Given& given) {
   const u8 threshold = given.number<u8>("--threshold");
   const bool all = given.has("--no-suppression");
   return [=](const Lazy& x, Pipeline& /*pipeline*/) -> Lazy {
-    const Pixels<u8> grey = in_format(require_bytes(x, "fast"), PixelFormat::Grey, "fast");
-    const Pixels<u8> scores = fast_score(grey, threshold);
+    const Pixels<u8> scores = fast_score(grey_bytes(x, "fast"), threshold);
     return all ? scores : suppress_non_maxima<Strict>(scores);
+  };
+}
+
+Harris harris_of(const Given& given) {
+  const Harris usual;
+  return {given.number("--window", usual.window), given.number("--k", usual.k),
+          given.number("--quality", usual.quality), given.number("--spacing", usual.spacing)};
+}
+
+Step read_harris(const Given& given) {
+  return [how = harris_of(given)](const Lazy& x, Pipeline& /*pipeline*/) -> Lazy {
+    return harris_score(grey_bytes(x, "harris"), how);
+  };
+}
+
+Step read_corners(const Given& given) {
+  const s64 count = given.number("--count", 500);
+  return [=, how = harris_of(given)](const Lazy& x, Pipeline& pipeline) {
+    const Points<f32> found = harris_corners(grey_bytes(x, "corners"), count, how);
+    const Tensor<f32> points(pipeline.context, found.points.shape());
+    const Tensor<s32> total(pipeline.context, {1});
+    pipeline.passes.emplace_back([=] { assign({{points, found.points}, {total, found.totals}}); });
+    pipeline.table = [=] {
+      const s64 rows = std::min<s64>(total.download()[0], count);
+      return download(points.slice(1, 0, rows), {rows, 3});
+    };
+    return x;
   };
 }
 
@@ -62,16 +104,34 @@ Step read_fast(const Given& given) {
 
 std::vector<Recipe> feature_steps() {
   const Option gradient{"--gradient", "x|y|magnitude", "Default: magnitude"};
+  const Option window{"--window", "K", "The side of the square that is summed. Default: 3"};
+  const Option k{"--k", "K", "The more, the less an edge scores. Default: 0.04"};
   return {
       {"sobel", "Sobel's derivatives",
        with_border({gradient, {"--size", words_of(sobels()), "The side. Default: 3"}}), read_sobel},
       {"scharr", "Scharr's derivatives", with_border({gradient}),
        [](const Given& given) { return read_gradient(given, Stencil::Scharr); }},
+      {"canny",
+       "255 on Canny's edges, and 0 elsewhere",
+       {{"--low", "L", "An edge is stronger than this all along", Option::Required},
+        {"--high", "H", "And stronger than this somewhere", Option::Required},
+        {"--euclidean", "", "The strength is the gradient's length, not |dx| + |dy|"}},
+       read_canny},
       {"fast",
        "The score of each FAST-9 corner, and 0 elsewhere",
        {{"--threshold", "T", "From 0 to 255", Option::Required},
         {"--no-suppression", "", "Keep corners that are not the strongest of their neighbours"}},
        read_fast},
+      {"harris", "Harris's score of each pixel", {window, k}, read_harris},
+      {"corners",
+       "A table of the strongest Harris corners: x, y and the score",
+       {{"--count", "N", "The most corners. Default: 500"},
+        {"--quality", "Q", "The least share of the highest score. Default: 0.01"},
+        {"--spacing", "D", "No higher score is within D pixels. Default: 1"},
+        window,
+        k},
+       read_corners,
+       Recipe::Table},
   };
 }
 

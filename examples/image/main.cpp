@@ -3,6 +3,7 @@
 #include <iomanip>
 #include <iostream>
 
+#include "../common/formats.hpp"
 #include "command.hpp"
 
 namespace example {
@@ -42,22 +43,23 @@ void run(const Command& command) {
   Pipeline pipeline{context};
   const Lazy result = chain(pipeline, input, command);
 
+  const auto run_passes = [&] {
+    const auto all = [&] {
+      for (const auto& pass : pipeline.passes) pass();
+    };
+    command.time ? print_times(context, all) : all();
+  };
+  if (pipeline.table) {
+    run_passes();
+    const File file{command.output, encode_npy(pipeline.table())};
+    return write_files({&file, 1});
+  }
+
   const auto compute = [&]<class T>(const Pixels<T>& x) {
     const clops::Tensor<T, clops::NHWC> out(context, x.shape());
-    const auto assign = [&] {
-      for (const auto& pass : pipeline.passes) pass();
-      out.assign(x);
-    };
-    command.time ? print_times(context, assign) : assign();
-
-    const auto count = static_cast<std::size_t>(x.shape().count());
-    Image image{.type = static_cast<Type>(result.index()),
-                .size = x.size(),
-                .channels = x.channels(),
-                .channel_axis = x.channels() != 1 || (input.channels == 1 && input.channel_axis),
-                .bytes = std::string(count * sizeof(T), '\0')};
-    out.read({reinterpret_cast<T*>(image.bytes.data()), count});
-    return image;
+    pipeline.passes.emplace_back([&] { out.assign(x); });
+    run_passes();
+    return image_of(out, x.channels() != 1 || (input.channels == 1 && input.channel_axis));
   };
   const Image output = std::visit(compute, result);
   if (command.format == Format::Png && has_alpha_of(output, 0) && !has_alpha_of(input, 0)) {

@@ -1,6 +1,7 @@
 // The steps that scale an image.
 #include <algorithm>
 #include <clops/ops/preprocess.hpp>
+#include <clops/ops/pyramid.hpp>
 #include <clops/ops/resize.hpp>
 #include <cmath>
 
@@ -77,6 +78,15 @@ Step read_letterbox(const Given& given) {
   });
 }
 
+Step read_pyramid_down(const Given& /*given*/) {
+  return step([](const auto& x) { return pyramid_down(x); });
+}
+
+Step read_pyramid_up(const Given& given) {
+  const std::optional<Size> size = given.has("--size") ? std::optional(given.size()) : std::nullopt;
+  return step([=](const auto& x) { return pyramid_up(x, size); });
+}
+
 }  // namespace
 
 std::vector<Recipe> resize_steps() {
@@ -92,7 +102,12 @@ std::vector<Recipe> resize_steps() {
            "Resize to fit, in proportion, and fill the rest",
            {{"--size", "WxH", "The result's size", Option::Required},
             {"--value", "V", "The background. Default: 0"}},
-           read_letterbox}};
+           read_letterbox},
+          {"pyramid-down", "Blur, and halve the sides", {}, read_pyramid_down},
+          {"pyramid-up",
+           "Double the sides, and blur",
+           {{"--size", "WxH", "To make a side 1 less than double"}},
+           read_pyramid_up}};
 }
 
 }  // namespace example

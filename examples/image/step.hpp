@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "../common/download.hpp"
 #include "given.hpp"
 #include "lazy.hpp"
 
@@ -14,6 +15,7 @@ namespace example {
 struct Pipeline {
   clops::Context context;
   std::vector<std::function<void()>> passes{};
+  std::function<Array()> table{};  ///< if set, reads the result once the passes have run
 };
 
 using Step = std::function<Lazy(const Lazy&, Pipeline&)>;
@@ -48,10 +50,13 @@ inline std::vector<Option> with_border(std::vector<Option> options,
 }
 
 struct Recipe {
+  enum Result { Picture, Table };  ///< a step that gives a table comes last
+
   const char* name;
   const char* help;
   std::vector<Option> options;
   Step (*read)(const Given&);  ///< throws `UsageError`
+  Result result = Picture;
 };
 
 std::vector<Recipe> resize_steps();
@@ -59,6 +64,7 @@ std::vector<Recipe> movement_steps();
 std::vector<Recipe> spatial_steps();
 std::vector<Recipe> morphology_steps();
 std::vector<Recipe> feature_steps();
+std::vector<Recipe> statistic_steps();
 std::vector<Recipe> colour_steps();
 std::vector<Recipe> arithmetic_steps();
 std::vector<Recipe> function_steps();

@@ -10,6 +10,7 @@
 #include <sstream>
 #include <vector>
 
+#include "../common/download.hpp"
 #include "../common/files.hpp"
 #include "../common/image_files.hpp"
 #include "../common/options.hpp"
@@ -81,12 +82,7 @@ Image shrink(const Context& context, const Image& image, s64 side) {
 
   const Tensor<T, NHWC> out(context, image_shape<NHWC>(size, image.channels));
   out.assign(resize<Bilinear, Antialias>(pixels, size));
-  const std::vector<T> values = out.download();
-  return {.type = image.type,
-          .size = size,
-          .channels = image.channels,
-          .channel_axis = image.channel_axis,
-          .bytes = {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)}};
+  return image_of(out, image.channel_axis);
 }
 
 Image thumbnail(const Context& context, const Image& image, s64 side) {

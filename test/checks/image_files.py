@@ -5,7 +5,7 @@ import struct
 import zlib
 from typing import NamedTuple
 
-CODES = {"u1": "B", "u2": "H", "i2": "h", "f4": "f", "f8": "d", "i4": "i"}
+CODES = {"u1": "B", "u2": "H", "i2": "h", "f4": "f", "f8": "d", "i4": "i", "i8": "q"}
 PNG_CHANNELS = {0: 1, 2: 3, 4: 2, 6: 4}
 
 

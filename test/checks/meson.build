@@ -38,7 +38,7 @@ if get_option('examples')
       timeout: 600,
     )
   endforeach
-  foreach name, program : {'camera': camera, 'stream': stream}
+  foreach name, program : {'camera': camera, 'stream': stream, 'track': track}
     test(
       name,
       python,

@@ -165,6 +165,68 @@ class Neighbourhoods(Case):
             self.array(red, "fast --threshold 20 --no-suppression"), row(26, 0, 0, 20, 20)
         )
 
+    def test_canny(self):
+        step = npy("u1", (2, 4), [0, 0, 10, 10] * 2)
+        slant = npy("u1", (3, 3), [0, 0, 0, 0, 0, 10, 0, 10, 10])
+        self.assert_values(
+            step,
+            {"canny --low 5 --high 39": [0, 255, 0, 0] * 2, "canny --low 5 --high 40": [0] * 8},
+        )
+        # The middle pixel's slopes are both 30.
+        self.assertEqual(self.array(slant, "canny --low 50 --high 50").values[4], 255)
+        self.assertEqual(self.array(slant, "canny --low 50 --high 50 --euclidean").values[4], 0)
+        self.assert_refuses(step, "canny --low 9 --high 5", "thresholds are 9 and 5")
+
+    def test_harris_and_corners(self):
+        dots = [0] * 99
+        dots[4 * 11 + 3], dots[4 * 11 + 8] = 100, 200
+        image = npy("u1", (9, 11), dots)
+        scores = self.array(image, "harris").values
+        weak, strong = [3, 4, scores[4 * 11 + 3]], [8, 4, scores[4 * 11 + 8]]
+        self.assertEqual(self.array(image, "corners"), ("f4", (2, 3), weak + strong))
+        for option in ("--count 1", "--quality 0.5"):
+            self.assertEqual(self.array(image, f"corners {option}"), ("f4", (1, 3), strong))
+        self.assertEqual(self.array(ROW, "corners"), ("f4", (0, 3), []))
+
+    def test_pyramids(self):
+        dot = npy("u1", (1, 5), [0, 0, 160, 0, 0])
+        self.assert_values(
+            dot,
+            {
+                "pyramid-down": [20, 60, 20],
+                "pyramid-down pyramid-up --size 5x1": [30, 40, 50, 40, 25],
+            },
+        )
+        self.assert_refuses(dot, "pyramid-up --size 8x2", "8x2 does not halve to 5x1")
+
+
+class Statistics(Case):
+    PAIRS = npy("u1", (2, 2, 2), [1, 9, 3, 9, 3, 9, 1, 5])
+
+    def test_equalize(self):
+        self.assert_values(ROW, {"equalize": [0, 128, 255]})
+
+    def test_histogram(self):
+        counts = [int(level in (10, 20, 200)) for level in range(256)]
+        self.assertEqual(self.array(ROW, "histogram"), ("i4", (1, 256), counts))
+        self.assertEqual(
+            self.array(self.PAIRS, "histogram --bins 3 --range 0,9"),
+            ("i4", (2, 3), [2, 2, 0, 0, 1, 0]),
+        )
+        self.assert_refuses(ROW, "cast --type u16 histogram", "needs --range")
+
+    def test_integral(self):
+        sums = [1, 9, 4, 18, 4, 18, 8, 32]
+        self.assertEqual(self.array(self.PAIRS, "integral"), ("i8", (2, 2, 2), sums))
+
+    def test_statistics(self):
+        rows = [2, 1, 1, 0, 0, 3, 1, 0, 8, math.sqrt(3), 5, 1, 1, 9, 0, 0]
+        self.assert_near(self.array(self.PAIRS, "statistics"), Array("f4", (2, 8), rows))
+
+    def test_a_table_is_the_end(self):
+        self.assert_refuses(ROW, "histogram flip", "must be the last step", 2)
+        self.assert_refuses(ROW, "integral", "OUT must end in .npy", 2, "out.png")
+
 
 class Movement(Case):
     def test_moves(self):
