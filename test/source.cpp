@@ -108,24 +108,27 @@ std::vector<Plan> sample_plans(const Context& context) {
   constexpr PerElement<"halve", f32(f32), "return a / 2;"> halve;
   const YuvFrame yuv(context, {}, frame.size());
   const Tensor<s32> order(context, {31});
-  const Tensor<f32> matrix(context, {24, 24});
-  return {prepare(matrix, matmul(freeze(matrix), freeze(matrix))),
-          prepare(input, letterbox(to_rgb(yuv), input.size())),
-          prepare(blurred, pad(crop(plane, {0, 0, 60, 31}), {.left = 3}) + range<u8>(0, 63)),
-          prepare(blurred, scatter(plane, 2, order, plane)),
-          prepare(turned, where(frame > 9, relu(frame), halve(sqrt(frame)))),
-          prepare(blurred, sqrt(plane)),
-          prepare(input, resize<Bilinear>(frame, input.size()) * 0.5),
-          prepare(input, resize<Area>(frame, input.size())),
-          prepare(turned, resize<Bicubic>(input, frame.size(), Constant{1})),
-          prepare(blurred, gaussian<3>(plane, Reflect{})),
-          prepare(blurred, median(plane, {3, 3}) - median(plane, {17, 3})),
-          prepare(order, fast_corners(plane, 20, 9).totals),
-          prepare(blurred, erode(plane, {17, 1})),
-          prepare(turned, softmax(frame, 2)),
-          prepare(order, arg_max(plane, {0, 1, 3})),
-          prepare(blurred, max_pool(plane, {.window{3, 1}, .padding{1, 0}})),
-          prepare(turned, warp, Extents::Arguments)};
+  const Tensor<f32> matrix(context, {24, 24}), points(context, {1, 9, 3});
+  return {
+      prepare(matrix, matmul(freeze(matrix), freeze(matrix))),
+      prepare(input, letterbox(to_rgb(yuv), input.size())),
+      prepare(blurred, pad(crop(plane, {0, 0, 60, 31}), {.left = 3}) + range<u8>(0, 63)),
+      prepare(blurred, scatter(plane, 2, order, plane)),
+      prepare(turned, where(frame > 9, relu(frame), halve(sqrt(frame)))),
+      prepare(blurred, sqrt(plane)),
+      prepare(input, resize<Bilinear>(frame, input.size()) * 0.5),
+      prepare(input, resize<Area>(frame, input.size())),
+      prepare(turned, resize<Bicubic>(input, frame.size(), Constant{1})),
+      prepare(blurred, gaussian<3>(plane, Reflect{})),
+      prepare(blurred, median(plane, {3, 3}) - median(plane, {17, 3})),
+      prepare(order, fast_corners(plane, 20, 9).totals),
+      prepare(blurred, canny(pyramid_up(pyramid_down(equalize(plane)), plane.size()), 9, 90)),
+      prepare(points, track_points(plane, blurred, harris_corners(plane, 9).points, {.levels = 2})),
+      prepare(blurred, erode(plane, {17, 1})),
+      prepare(turned, softmax(frame, 2)),
+      prepare(order, arg_max(plane, {0, 1, 3})),
+      prepare(blurred, max_pool(plane, {.window{3, 1}, .padding{1, 0}})),
+      prepare(turned, warp, Extents::Arguments)};
 }
 
 /// The source of a product of halves on a device with tensor cores, which only NVIDIA can build.

@@ -55,6 +55,13 @@ INLINE V(float) SELF(sample)(ENV, SELF(Square) square, int x, int y) {
   return LERP(rows[0], rows[1], square.fraction.y);
 }
 
+// Which of those lanes lie within the frame.
+INLINE V(int) SELF(within)(ENV, float2 corner, int x, int y) {
+  const V(float) column = corner.x + TO(float, x + IOTA);
+  const float last = corner.y + y >= 0 && corner.y + y <= HEIGHT - 1 ? WIDTH - 1 : -1;
+  return column >= 0.0f && column <= last;
+}
+
 // The sums of three vectors' lanes over the whole work-group, in a fixed order.
 INLINE float4 SELF(totals)(local float4 *handed, V(float) a, V(float) b, V(float) c) {
   V(float) terms[3] = {a, b, c};
@@ -106,9 +113,7 @@ KERNEL {
   V(float) model[SHARE], dx[SHARE], dy[SHARE], xx = 0, xy = 0, yy = 0;
   EACH_CELL(i, cell) {
     const int x = cell % ACROSS * LANES, y = cell / ACROSS;
-    const V(float) column = corner.x + TO(float, x + IOTA);
-    const bool has_row = corner.y + y >= 0 && corner.y + y <= HEIGHT - 1;
-    const V(int) counts = x + IOTA < (has_row ? WINDOW : 0) && column >= 0.0f && column <= WIDTH - 1.0f;
+    const V(int) counts = x + IOTA < WINDOW && SELF(within)(env, corner, x, y);
 #define NEAR_BY(u, v) JOIN(vload, LANES)(0, patch + (y + 1 + v) * PITCH + x + 1 + u)
     const V(float) falling = NEAR_BY(1, 1) - NEAR_BY(-1, -1), rising = NEAR_BY(1, -1) - NEAR_BY(-1, 1);
     model[i] = counts ? NEAR_BY(0, 0) : 0.0f;
@@ -127,7 +132,10 @@ KERNEL {
     const SELF(Square) there = SELF(square)(env, after, corner + motion, WINDOW);
     V(float) along_x = 0, along_y = 0;
     EACH_CELL(i, cell) {
-      const V(float) error = model[i] - SELF(sample)(env, there, cell % ACROSS * LANES, cell / ACROSS);
+      const int x = cell % ACROSS * LANES, y = cell / ACROSS;
+      V(float) error = model[i] - SELF(sample)(env, there, x, y);
+      // What has left the frame says nothing.
+      if (!there.inside) error = SELF(within)(env, corner + motion, x, y) ? error : 0.0f;
       along_x += error * dx[i], along_y += error * dy[i];
     }
     const float4 b = SELF(totals)(handed, along_x, along_y, 0);

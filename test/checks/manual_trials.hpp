@@ -30,15 +30,16 @@ struct Dummy : TensorInfo<T, L, Q> {
 template <class Element, class Q = Unquantized>
 struct Trials {
   using T = Element;
-  Dummy<T, NHWC, Q> x{{4, 32, 32, 4}}, y{x.shape()}, grey{{1, 32, 32, 1}};
+  Dummy<T, NHWC, Q> x{{4, 32, 32, 4}}, y{x.shape()}, grey{{1, 32, 32, 1}}, frame{{1, 512, 512, 3}};
   Dummy<T, NHWC, Q> filters{{4, 3, 3, 4}}, depthwise{{4, 3, 3, 1}};
   Dummy<T, Plain, Q> matrix{{64, 64}}, vector{Shape{64}};
+  std::vector<Dummy<T, NHWC, Q>> levels{x, Dummy<T, NHWC, Q>({4, 16, 16, 4})};
   Dummy<f32> table{Shape{sizeof(T) == 1 ? 256 : 65536}};
 
   void run() const;
 };
 
-inline const Dummy<f32> map({8, 8}), boxes({4, 4}), v({4});
+inline const Dummy<f32> map({8, 8}), boxes({4, 4}), v({4}), points({1, 4, 2});
 inline const Dummy<s32> indices({4});
 inline const Dummy<s64, NHWC> places({4, 32, 32, 4});
 inline const Weights<float> float_weights{3, 1, {0.5F, 1, 0.5F}};
@@ -48,6 +49,7 @@ constexpr Pooling pooling{.window{2, 2}};
 constexpr Asymmetric scheme{1, 0};
 constexpr Affine affine{1, 0, 0, 0, 1, 0};
 constexpr Perspective perspective{1, 0, 0, 0, 1, 0, 0, 0, 1};
+constexpr Bins bins{10, 0, 100};
 constexpr Size size{8, 8};
 constexpr Region region{1, 1, 8, 8};
 constexpr Margins margins{1, 1, 1, 1};
@@ -81,11 +83,19 @@ void plan(int row, const Expr<T, L, Q>& x) {
   plan(row, x.node());
 }
 
-inline void plan(int row, const PointList& list) { plan(row, list.points); }
+template <class T>
+void plan(int row, const Points<T>& list) {
+  plan(row, list.points);
+}
+
+template <class T>
+void plan(int row, const Extreme<T>& extreme) {
+  plan(row, extreme.place);
+}
 
 template <class E>
 void plan(int row, const std::vector<E>& parts) {
-  plan(row, parts[0]);
+  for (const E& part : parts) plan(row, part);
 }
 
 template <class Weights, class Bias>

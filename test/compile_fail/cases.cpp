@@ -121,6 +121,22 @@ void attempt(const Context& context, Size size) {
   use(l2_pool(cast<s32>(pixels), {size}));
 #elif CASE == __LINE__  // sample by Nearest or Bilinear
   use(letterbox<Bicubic>(pixels, size));
+#elif CASE == __LINE__  // needs its Bins
+  use(histogram(floats));
+#elif CASE == __LINE__  // equalize needs unquantized u8
+  use(equalize(floats));
+#elif CASE == __LINE__  // an integral of integers is u32, s32 or s64
+  use(integral<u16>(pixels));
+#elif CASE == __LINE__  // a Laplacian pyramid needs bytes or reals
+  use(laplacian_pyramid(cast<u16>(pixels), 2));
+#elif CASE == __LINE__  // are unquantized s16 or floats
+  use(reconstruct(gaussian_pyramid(pixels, 2)));
+#elif CASE == __LINE__  // canny needs unquantized u8
+  use(canny(floats, 1, 2));
+#elif CASE == __LINE__  // harris_score needs u8 or reals
+  use(harris_score(cast<s16>(pixels)));
+#elif CASE == __LINE__  // track_points needs unquantized u8
+  use(track_points(floats, floats, matrix));
 #elif CASE == __LINE__  // a reduction takes KeepAxes
   use(sum<Last>(matrix));
 #elif CASE == __LINE__  // needs an NHWC or NCHW operand

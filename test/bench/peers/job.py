@@ -42,6 +42,7 @@ class Job:
     padding: int
     values: list[float]
     sets: int
+    picture: str = ""
     product: Product | None = None
 
     def __post_init__(self) -> None:

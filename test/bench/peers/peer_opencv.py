@@ -6,6 +6,7 @@ from functools import cache, partial
 import cv2
 import numpy as np
 from job import Job, Launch, Routes
+from picture import draw, scattered_points
 
 finish = cv2.ocl.finish
 
@@ -45,7 +46,30 @@ def bound(job: Job, function: Callable[..., object]) -> Launch:
     return partial(function, image(job, job.stored), *other, dst=image(job, *job.result))
 
 
+def bound_to_picture(job: Job) -> Launch:
+    first, second = (cv2.UMat(draw(job.picture, *job.size, frame)) for frame in (0, 1))
+    out = image(job, job.to)
+    if job.op == "track":
+        points = cv2.UMat(scattered_points(job.size, job.side))
+        return partial(cv2.calcOpticalFlowPyrLK, first, second, points, cv2.UMat())
+    if job.op == "harris":
+        return partial(cv2.goodFeaturesToTrack, first, job.side, 0.01, 0, useHarrisDetector=True)
+    launches: dict[str, Launch] = {
+        "histogram": partial(cv2.calcHist, [first], [0], None, [256], [0, 256], cv2.UMat()),
+        "equalize": partial(cv2.equalizeHist, first, out),
+        "integral": partial(cv2.integral, first, cv2.UMat(), cv2.CV_32S),
+        "extremes": partial(cv2.minMaxLoc, first),
+        "deviation": partial(cv2.meanStdDev, first),
+        "pyramid_down": partial(cv2.pyrDown, first, out),
+        "pyramid_up": partial(cv2.pyrUp, first, out),
+        "canny": partial(cv2.Canny, first, *job.values, out),
+    }
+    return launches[job.op]
+
+
 def routes(job: Job) -> Routes:
+    if job.picture:
+        return [partial(bound_to_picture, job)]
     to = (job.to[0], job.to[1] * job.batch)
     values = np.array(job.values)
     warp = {"dsize": to, "flags": cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP}
