@@ -200,6 +200,14 @@ TEST_CASE("points are followed through a known motion", "[features]") {
   }
 }
 
+TEST_CASE("a point is followed to the edge, although its window leaves the frame", "[features]") {
+  for (Rig& rig : rigs(Both, Odd)) {
+    const Indices shape{1, 131, 171, 1};
+    const std::vector<f32> found = tracked(rig, scene(shape), scene(shape, 6, 5), {163, 124, 1});
+    CHECK(std::hypot(found[0] - 169, found[1] - 129) < 0.1);
+  }
+}
+
 TEST_CASE("points that cannot be followed stay where they were", "[features][oclgrind][sanitize]") {
   for (Rig& rig : rigs(Both, Odd)) {
     const Indices shape{1, 19, 71, 1};
@@ -237,7 +245,7 @@ TEST_CASE("features that make no sense", "[features][sanitize]") {
   const Tensor<f32> points(rig.context, {1, 4, 2});
   refused(rig, pyramid_up(x, Size{16, 18}), "pyramid_up: 16x18 does not halve to 9x9");
   refused(rig, gaussian_pyramid(x, 0)[0], "there are 0 levels");
-  refused(rig, reconstruct(Pyramid<u8, NHWC>{x, x}), "9x9 does not halve to 9x9");
+  refused(rig, reconstruct(Pyramid<s16, NHWC>(2, cast<s16>(x))), "9x9 does not halve to 9x9");
   refused(rig, canny(x, 9, 8), "canny: the thresholds are 9 and 8");
   refused(rig, canny(colour, 1, 2), "has 3 channels but it must have 1");
   refused(rig, harris_corners(colour, 5).points, "has 3 channels but it must have 1");

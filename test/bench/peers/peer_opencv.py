@@ -59,7 +59,6 @@ def bound_to_picture(job: Job) -> Launch:
         "equalize": partial(cv2.equalizeHist, first, out),
         "integral": partial(cv2.integral, first, cv2.UMat(), cv2.CV_32S),
         "extremes": partial(cv2.minMaxLoc, first),
-        "deviation": partial(cv2.meanStdDev, first),
         "pyramid_down": partial(cv2.pyrDown, first, out),
         "pyramid_up": partial(cv2.pyrUp, first, out),
         "canny": partial(cv2.Canny, first, *job.values, out),
@@ -69,7 +68,8 @@ def bound_to_picture(job: Job) -> Launch:
 
 def routes(job: Job) -> Routes:
     if job.picture:
-        return [partial(bound_to_picture, job)]
+        # meanStdDev would fall back to the host.
+        return [] if job.op == "deviation" else [partial(bound_to_picture, job)]
     to = (job.to[0], job.to[1] * job.batch)
     values = np.array(job.values)
     warp = {"dsize": to, "flags": cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP}
