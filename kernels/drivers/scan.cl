@@ -53,10 +53,15 @@ KERNEL {
       ENTRY(r * GROUP + ITEM) = LAST(sums[r]);
     }
     BARRIER;
-    SUM own[BAND], sum = 0;
-    EACH(i, BAND) own[i] = sum, sum += ENTRY(ITEM * BAND + i);
+    // They are read twice: PoCL 7 gives wrong sums if they are kept in a private array.
+    SUM sum = 0;
+    EACH(i, BAND) sum += ENTRY(ITEM * BAND + i);
     sum = PREFIX(before)(spare, sum, &carry);
-    EACH(i, BAND) ENTRY(ITEM * BAND + i) = sum + own[i];
+    EACH(i, BAND) {
+      const SUM own = ENTRY(ITEM * BAND + i);
+      ENTRY(ITEM * BAND + i) = sum;
+      sum += own;
+    }
     BARRIER;
     EACH(r, BAND) if (x < end && r < rows) PUT(r, sums[r] + ENTRY(r * GROUP + ITEM));
 #else
