@@ -172,6 +172,21 @@ TEST_CASE("Harris's scores and corners", "[features]") {
   }
 }
 
+TEST_CASE("of equal corners the first stays, and NaN hides only its neighbours", "[features]") {
+  constexpr Kind<f32, NCHW> reals;
+  for (Rig& rig : rigs(Gpu, Dense)) {
+    // Each of the two crossings has four equal pixels.
+    const Array board = reference::tabulate({2, 20, 45, 1}, [](const Indices& i) {
+      if (i[1] + i[2] == 0) return i[0] == 0 ? Value(NAN) : reference::infinity;
+      return Value((i[1] / 10 + i[2] / 15) % 2);
+    });
+    const Tensor<s32> places(rig.context, {2, 3, 2});
+    const auto corners = harris_corners(rig.given(reals, board).tensor, 3, {.spacing = 2});
+    places.assign(slice(corners.points, 2, 0, 2));
+    CHECK(places.download() == std::vector<s32>{14, 9, 29, 9, 0, 0, 14, 9, 29, 9, 0, 0});
+  }
+}
+
 /// Rows of x, y and whether the point was found.
 std::vector<f32> tracked(const Rig& rig, const Array& before, const Array& after,
                          const std::vector<f32>& points, const Tracking& how = {}) {
@@ -249,11 +264,15 @@ TEST_CASE("features that make no sense", "[features][sanitize]") {
   refused(rig, canny(x, 9, 8), "canny: the thresholds are 9 and 8");
   refused(rig, canny(colour, 1, 2), "has 3 channels but it must have 1");
   refused(rig, harris_corners(colour, 5).points, "has 3 channels but it must have 1");
-  refused(rig, harris_corners(x, -1).totals, "the capacity is -1");
+  refused(rig, harris_corners(x, -1).totals, "harris_corners: the capacity is -1");
   refused(rig, harris_corners(x, 5, {.quality = 2}).points, "the quality is 2");
   refused(rig, harris_score(x, {.window = 0}), "harris_score: the window is 0x0");
   refused(rig, track_points(x, x, points, {.window = 4}), "the window is 4");
-  refused(rig, track_points(x, crop(x, {0, 0, 9, 8}), points), "must be alike");
+  refused(rig, track_points(x, crop(x, {0, 0, 9, 8}), points),
+          "1 of 9x9 and 1 of 9x8, but must be alike");
+  refused(rig, track_points(x, colour, points), "a frame has 3 channels");
+  refused(rig, track_points(std::vector{x, x}, gaussian_pyramid(x, 2), points),
+          "a level of 9x9 follows one of 9x9");
   refused(rig, track_points(x, x, points.reshape({2, 2, 2})), "the points are 2x2x2");
 }
 

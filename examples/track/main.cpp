@@ -16,7 +16,7 @@ namespace {
 
 using namespace clops;
 
-using Frame = Expr<u8, NHWC>;
+using Picture = Tensor<u8, NHWC>;
 
 struct Command {
   std::string before, after, output, table, device;
@@ -27,8 +27,10 @@ struct Command {
 };
 
 /// One plan does it all, and the host waits only for its results.
-std::vector<Motion> follow(const Context& gpu, const Frame& before, const Frame& after,
+std::vector<Motion> follow(const Context& gpu, const Picture& first, const Picture& second,
                            const Command& command) {
+  const auto before = convert_colour(first, PixelFormat::RGB, PixelFormat::Grey);
+  const auto after = convert_colour(second, PixelFormat::RGB, PixelFormat::Grey);
   const Tensor<f32> from(gpu, {1, command.count, 3});
   const Tensor<f32> to(gpu, from.shape());
   const Points<f32> corners = harris_corners(before, command.count, command.corners);
@@ -52,12 +54,30 @@ std::vector<Motion> follow(const Context& gpu, const Frame& before, const Frame&
   return motions;
 }
 
-Frame frame_of(const Context& gpu, const std::string& path) {
-  const Image image = load(path);
-  if (image.bytes.empty() || image.type > Type::U16)
-    throw std::runtime_error(path + ": a frame has at least a pixel, of u8 or u16");
-  if (image.type == Type::U8) return upright<u8>(gpu, image);
-  return cast<u8>(cast<f32>(upright<u16>(gpu, image)) / 257);
+/// Both frames as RGB bytes. Deeper ones seldom use all 16 bits, so their peak becomes 255.
+std::pair<Picture, Picture> load_frames(const Context& gpu, const Command& command) {
+  const Image before = load(command.before);
+  const Image after = load(command.after);
+  if (before.type != after.type || before.type > Type::U16) {
+    throw std::runtime_error(std::string("the frames are ") + facts(before.type).name + " and " +
+                             facts(after.type).name + ", but must both be u8 or both u16");
+  }
+  const auto both = [&]<class T>(T /*zero*/) {
+    return std::pair(in_format(upright<T>(gpu, before), PixelFormat::RGB, command.before),
+                     in_format(upright<T>(gpu, after), PixelFormat::RGB, command.after));
+  };
+  const auto stored = [&](const auto& x) {
+    const Picture picture(gpu, x.shape());
+    picture.assign(x);
+    return picture;
+  };
+  if (before.type == Type::U8) {
+    const auto [a, b] = both(u8{});
+    return {stored(a), stored(b)};
+  }
+  const auto [a, b] = both(u16{});
+  const auto gain = 255.0F / max(max(reduce_max(a), reduce_max(b)), 1.0F);
+  return {stored(a * gain), stored(b * gain)};
 }
 
 File table_of(const std::string& path, std::span<const Motion> motions) {
@@ -73,22 +93,9 @@ void run(const Command& command) {
   if (command.table == command.output) throw UsageError("OUT and --table are one file");
 
   const Context gpu(command.device);
-  const Frame before = frame_of(gpu, command.before);
-  const Frame after = frame_of(gpu, command.after);
-  if (before.size() != after.size()) {
-    const auto sides = [](Size size) {
-      return std::to_string(size.width) + "x" + std::to_string(size.height);
-    };
-    throw std::runtime_error("the frames are " + sides(before.size()) + " and " +
-                             sides(after.size()) + ", but must have one size");
-  }
-  const std::vector<Motion> motions =
-      follow(gpu, in_format(before, PixelFormat::Grey, command.before),
-             in_format(after, PixelFormat::Grey, command.after), command);
-
-  const Tensor<u8, NHWC> rgb(gpu, image_shape<NHWC>(after.size(), 3));
-  rgb.assign(in_format(after, PixelFormat::RGB, command.after));
-  Image picture = image_of(rgb);
+  const auto [before, after] = load_frames(gpu, command);
+  const std::vector<Motion> motions = follow(gpu, before, after, command);
+  Image picture = image_of(after);
   draw(picture, motions);
 
   std::vector<File> files{file_of(command.output, *format, picture)};
@@ -103,7 +110,7 @@ std::optional<Command> parse_command_line(int argc, const char* const* argv) {
   CLI::App app("Finds corners in BEFORE, follows them into AFTER, and draws their paths on it.",
                "track");
   app.option_defaults()->always_capture_default();
-  app.add_option("BEFORE", command.before, "PNG, JPEG or .npy")->required();
+  app.add_option("BEFORE", command.before, "PNG, JPEG or .npy, of 8 or 16 bits")->required();
   app.add_option("AFTER", command.after, "The same size")->required();
   app.add_option("OUT", command.output, "Ends in .png, .jpg, .jpeg or .npy")->required();
   app.add_option("--table", command.table, "Also write rows of x0, y0, x1, y1, found")

@@ -99,7 +99,12 @@ KERNEL {
   const SELF(Frame) after = {MEMORY(const uchar, AFTER) + pair * AFTER_STRIDE, AFTER_PITCH};
   const float2 start = {given[0], given[1]};
   const bool wanted = (COLUMNS < 3 || given[2] != 0) && SELF(holds)(env, start * SCALE, LAST ? 0.5f : 2);
-  const float2 point = wanted ? start * SCALE : 0, corner = point - (float)(WINDOW / 2);
+  global float *result = MEMORY(float, RESULT) + which * (LAST ? 3 : 5);
+  if (!wanted) {
+    if (ITEM == 0) vstore3((float3)(start, 0), 0, result);
+    return;
+  }
+  const float2 point = start * SCALE, corner = point - (float)(WINDOW / 2);
   float2 motion = COLUMNS < 5 ? 0 : (float2)(given[3], given[4]) * SCALE;
 
   const SELF(Square) around = SELF(square)(env, before, corner - 1, WINDOW + 2);
@@ -124,7 +129,7 @@ KERNEL {
   const float4 g = SELF(totals)(handed, xx, xy, yy);
   const float least = (g.x + g.z - sqrt((g.x - g.z) * (g.x - g.z) + 4 * g.y * g.y)) / 2;
   const float determinant = g.x * g.z - g.y * g.y;
-  const bool textured = wanted && least >= TEXTURE * (WINDOW * WINDOW) && determinant > 0;
+  const bool textured = least >= TEXTURE * (WINDOW * WINDOW) && determinant > 0;
 
   float2 last = 0;
   bool moving = textured && SELF(holds)(env, point + motion, WINDOW);
@@ -150,12 +155,11 @@ KERNEL {
   }
 
   if (ITEM != 0) return;
-  global float *result = MEMORY(float, RESULT) + which * (LAST ? 3 : 5);
   if (LAST) {
     const bool found = textured && SELF(holds)(env, point + motion, 0.5f);
     vstore3((float3)(found ? start + motion : start, found), 0, result);
   } else {
-    vstore3((float3)(start, wanted), 0, result);
+    vstore3((float3)(start, 1), 0, result);
     vstore2(motion / SCALE, 0, result + 3);
   }
 }

@@ -10,14 +10,14 @@ from program_case import ProgramCase
 WIDTH, HEIGHT = 96, 64
 
 
-def frame(*places):
+def frame(*places, dtype="u1"):
     """Squares of side 12, with their top left corners at the places."""
     pixels = [
         200 * any(0 <= x - left < 12 and 0 <= y - top < 12 for left, top in places)
         for y in range(HEIGHT)
         for x in range(WIDTH)
     ]
-    return npy("u1", (HEIGHT, WIDTH), pixels)
+    return npy(dtype, (HEIGHT, WIDTH), pixels)
 
 
 class Track(ProgramCase):
@@ -45,6 +45,11 @@ class Track(ProgramCase):
             at = 3 * (round(y1) * WIDTH + round(x1))
             self.assertEqual((found, picture[at : at + 3]), (1, [0, 255, 60]))
 
+    def test_sixteen_bits_need_not_all_be_used(self):
+        text, _, picture = self.follow(frame((30, 24), dtype="u2"), frame((35, 22), dtype="u2"))
+        self.assertEqual(text, "followed 4 of 4 corners\n")
+        self.assertEqual(picture[3 * (28 * WIDTH + 41)], 255)
+
     def test_a_blank_frame_has_no_corners(self):
         text, rows, picture = self.follow(frame(), frame())
         self.assertEqual((text, rows, any(picture)), ("followed 0 of 0 corners\n", [], False))
@@ -53,8 +58,8 @@ class Track(ProgramCase):
         self.put("a", frame())
         self.put("small", npy("u1", (1, 2), [1, 2]))
         self.put("real", npy("f4", (1, 2), [1, 2]))
-        self.assert_fails(["a", "small", "out.png"], "96x64 and 2x1")
-        self.assert_fails(["a", "real", "out.png"], "real: .* u8 or u16")
+        self.assert_fails(["a", "small", "out.png"], "96x64 and 1 of 2x1")
+        self.assert_fails(["a", "real", "out.png"], "u8 and f32, but must both be")
         self.assert_fails(["a", "a", "out.png", "--window", "4"], "window is 4")
         self.assert_fails(["a", "a", "out.png", "--table", "no/table.npy"], "cannot write")
         self.assert_fails(["a", "a", "out.gif"], "OUT must end", status=2)

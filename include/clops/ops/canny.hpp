@@ -96,7 +96,7 @@ template <class... Policies, class T, class L, class Q>
                 "clops: the one policy of canny is Euclidean");
   const auto recipe = [=](const NodePtr& grey) {
     if (!(low >= 0 && low <= high))
-      fail("the thresholds are % and %, but must rise from 0", {low, high});
+      fail("the thresholds are % and %, but must have 0 <= low <= high", {low, high});
     const auto whole = [](f32 threshold) {
       const double strength = std::min(threshold, 4096.0F);  // which no gradient reaches
       return static_cast<int>(sizeof...(Policies) > 0 ? strength * strength : strength);

@@ -12,7 +12,7 @@ struct Harris {
   s64 window = 3;       ///< the side of the square whose gradients are summed
   f32 k = 0.04F;        ///< the more, the less an edge scores
   f32 quality = 0.01F;  ///< a corner has over this share of its image's highest score
-  s64 spacing = 1;      ///< no higher score, and no edge of the image, is so near to it
+  s64 spacing = 1;      ///< no higher score or edge is so near; from 2, nor is another corner
 };
 
 /// `det(M) - k trace(M)^2`, where M has the mean products of the 3x3 Sobel derivatives over the
@@ -52,15 +52,22 @@ template <class T, class L, class Q>
     if (how.spacing < 1 || how.spacing > Window::longest_side / 2)
       fail("the spacing is %, but must be from 1 to %", {how.spacing, Window::longest_side / 2});
     if (input->shape.count() == 0) return input;
-    const Expr<f32, L> score(computed_once(input));
-    const s64 side = 2 * how.spacing + 1;
-    const auto rival =
-        dilate(score, {side, side}, Constant{std::numeric_limits<double>::infinity()});
-    const auto enough = global_max_pool(score) * how.quality;
-    return where(logical_and(score >= rival, score > enough), score, 0.0F).node();
+    constexpr f32 infinity = std::numeric_limits<f32>::infinity();
+    const Expr<f32, L> raw(input);
+    const Expr<f32, L> score(computed_once(where(raw < infinity, raw, 0.0F).node()));
+    const Size near{2 * how.spacing + 1, 2 * how.spacing + 1};
+    const auto peak = logical_and(score >= dilate(score, near, Constant{infinity}),
+                                  score > global_max_pool(score) * how.quality);
+    if (how.spacing == 1) return where(peak, score, 0.0F).node();
+    // Peaks that are near each other are equal, and the first stays.
+    const Expr<s32, L> place(positions<s32>(image_shape<L>(score.size(), 1)).node());
+    const Expr<s32, L> order(
+        computed_once(where(peak, place, std::numeric_limits<s32>::max()).node()));
+    return where(equal(erode(order, near), place), score, 0.0F).node();
   };
-  const NodePtr peaks = derived("harris_corners", recipe, harris_score(x, how).node());
-  return strongest_points(Expr<f32, L>(peaks), capacity);
+  constexpr std::string_view name = "harris_corners";
+  const NodePtr peaks = derived(name, recipe, harris_score(x, how).node());
+  return strongest(name, laid_out<NCHW, L>(peaks), capacity);
 }
 
 }  // namespace clops

@@ -26,16 +26,8 @@ inline NodePtr key_of_rank(const NodePtr& scores, int rank) {
   return key.node();
 }
 
-}  // namespace detail
-
-/// As `list_points`, for the pixels of a real image that are above 0.
-template <class T, class L, class Q>
-[[nodiscard]] Points<f32> strongest_points(const Expr<T, L, Q>& scores, s64 capacity) {
-  using namespace detail;
-  require_image<T, L, Q>();
-  static_assert(!one_of<T, u32, s32, s64>,
-                "clops: scores of 32- and 64-bit integers would lose bits; cast to f32 first");
-  constexpr std::string_view name = "strongest_points";
+/// The list for scores that are f32 and NCHW.
+inline Points<f32> strongest(std::string_view name, const NodePtr& scores, s64 capacity) {
   // Bytes that rank as the scores do about the cutoff, so that their list is the same.
   const auto verdicts = [=](const NodePtr& x) {
     if (std::max(x->shape[2], x->shape[3]) > 1 << 24) fail("each side must be at most 2^24");
@@ -52,9 +44,21 @@ template <class T, class L, class Q>
         taken(reshaped(x, {x->shape[0], area, 1}), field - 1, place.node(), scalar(0.0F));
     return concatenated(converted<f32, s32>(along(list, field, 0, 2)), found, field, false);
   };
-  const NodePtr planes = computed_once(operand<f32, NCHW>(scores));
+  const NodePtr planes = computed_once(scores);
   const PointList list = listed(name, derived(name, verdicts, planes), NCHW::axes, capacity);
   return {Expr<f32>(derived(name, scored, list.points.node(), planes)), list.totals};
+}
+
+}  // namespace detail
+
+/// As `list_points`, for the pixels of a real image that are above 0.
+template <class T, class L, class Q>
+[[nodiscard]] Points<f32> strongest_points(const Expr<T, L, Q>& scores, s64 capacity) {
+  using namespace detail;
+  require_image<T, L, Q>();
+  static_assert(!one_of<T, u32, s32, s64>,
+                "clops: scores of 32- and 64-bit integers would lose bits; cast to f32 first");
+  return strongest("strongest_points", operand<f32, NCHW>(scores), capacity);
 }
 
 }  // namespace clops

@@ -33,26 +33,18 @@ class Following : public Procedure {
   Following(const Tracking& how, int level, bool first) : how_(how), level_(level), first_(first) {}
 
   void infer(Node& node) const override {
-    const Shape points = node.shape, &before = node.inputs[1]->shape,
-                &after = node.inputs[2]->shape;
+    const Shape points = node.shape;
+    const s64 frames = node.inputs[1]->shape[0];
     if (refuses_rims(node)) return;
     if (how_.window < 3 || how_.window > 51 || how_.window % 2 == 0)
       return node.refuse("the window is % but it must be odd, from 3 to 51", {how_.window});
     if (how_.iterations < 1 || how_.iterations > 1000)
       return node.refuse("there are % iterations but there must be 1 to 1000", {how_.iterations});
     if (!(how_.epsilon >= 0 && how_.texture >= 0))
-      return node.refuse("epsilon and texture must not be negative");
-    if (before != after || before[1] != 1 || before[2] == 0 || before[3] == 0 ||
-        std::max(before[2], before[3]) > 1 << 24) {
-      return node.refuse(
-          "the frames, as NCHW on level %, are % and %, but must be alike, with one channel and "
-          "sides from 1 to 2^24",
-          {level_, before, after});
-    }
-    if (points.rank() != 3 || points[0] != before[0] ||
-        (first_ && points[2] != 2 && points[2] != 3))
-      return node.refuse("the points are % but must be {%, any number, 2 or 3}",
-                         {points, before[0]});
+      return node.refuse("epsilon is % and texture % but each must be 0 or more",
+                         {how_.epsilon, how_.texture});
+    if (points.rank() != 3 || points[0] != frames || (first_ && points[2] != 2 && points[2] != 3))
+      return node.refuse("the points are % but must be {%, any number, 2 or 3}", {points, frames});
     node.shape[2] = level_ == 0 ? 3 : 5;
   }
 
@@ -104,6 +96,33 @@ class Following : public Procedure {
   bool first_;
 };
 
+/// A recipe that gives the points, if the frames suit each other. They are NCHW.
+inline NodePtr with_frames(const NodePtr& points, const NodePtr& before, const NodePtr& after) {
+  for (const NodePtr& frame : {before, after}) {
+    const Shape& shape = frame->shape;
+    if (shape[1] != 1) fail("a frame has % channels but it must have 1", {shape[1]});
+    if (std::min(shape[2], shape[3]) < 1 || std::max(shape[2], shape[3]) > 1 << 24)
+      fail("a frame is %x% but its sides must be from 1 to 2^24", {shape[3], shape[2]});
+  }
+  const Shape &a = before->shape, &b = after->shape;
+  if (a != b)
+    fail("the frames are % of %x% and % of %x%, but must be alike",
+         {a[0], a[3], a[2], b[0], b[3], b[2]});
+  return points;
+}
+
+/// Likewise, if one level of a pyramid follows from another.
+inline NodePtr with_levels(const NodePtr& points, const NodePtr& fine, const NodePtr& coarse) {
+  const Shape &a = fine->shape, &b = coarse->shape;
+  if (b != image_shape<NCHW>(halved(size_of(a, NCHW::axes)), 1, a[0])) {
+    fail(
+        "a level of %x% follows one of %x%, but must have half its sides, rounded up, and the same "
+        "batch and channels",
+        {b[3], b[2], a[3], a[2]});
+  }
+  return points;
+}
+
 }  // namespace detail
 
 /// Where points of one grey frame are in the next, given the Gaussian pyramids of both: expressions
@@ -126,7 +145,12 @@ template <Expression A, Expression B>
                              "the pyramids have % and % levels, but need the same, from 1 to 32",
                              {before.size(), after.size()}));
   }
-  NodePtr state = cast<f32>(points).node();
+  NodePtr state =
+      derived(name, &with_frames, cast<f32>(points).node(), planar(before[0]), planar(after[0]));
+  for (std::size_t level = 1; level < before.size(); ++level) {
+    state = derived(name, &with_levels, state, planar(before[level - 1]), planar(before[level]));
+    state = derived(name, &with_levels, state, planar(after[level - 1]), planar(after[level]));
+  }
   for (std::size_t level = before.size(); level-- > 0;) {
     const auto rule = make_ref<Following>(how, static_cast<int>(level), level + 1 == before.size());
     state = composite(name, rule, {state, planar(before[level]), planar(after[level])});
