@@ -67,7 +67,7 @@ std::pair<Picture, Picture> load_frames(const Context& gpu, const Command& comma
                      in_format(upright<T>(gpu, after), PixelFormat::RGB, command.after));
   };
   const auto stored = [&](const auto& x) {
-    const Picture picture(gpu, x.shape());
+    Picture picture(gpu, x.shape());
     picture.assign(x);
     return picture;
   };

@@ -1,4 +1,4 @@
-// Grey pictures, for the cases whose work depends on what they see. peers/picture.py draws the same.
+// Grey pictures, for cases whose work depends on what they see. peers/picture.py draws the same.
 #pragma once
 
 #include <cmath>
