@@ -25,8 +25,7 @@ inline s64 blocks_at(s64 x, s64 y) {
 
 /// Two faint edges that wind out from a bright dot.
 inline s64 spiral_at(s64 x, s64 y, clops::Size size) {
-  const double u = static_cast<double>(x - size.width / 2),
-               v = static_cast<double>(y - size.height / 2);
+  const s64 u = x - size.width / 2, v = y - size.height / 2;
   return u == 4 && v == 0
              ? 255
              : std::lround(100 + 20 * std::sin(0.6 * std::hypot(u, v) + std::atan2(v, u)));
@@ -50,8 +49,9 @@ inline std::vector<clops::u8> draw(const Job& job, s64 frame) {
 inline std::vector<float> scattered_points(clops::Size size, s64 count) {
   std::vector<float> points;
   for (s64 i = 0; i < count; ++i) {
+    const s64 y = 40 + i * (size.height - 80) / count;
     points.push_back(static_cast<float>(40 + scrambled(i, size.width - 80)));
-    points.push_back(static_cast<float>(40 + i * (size.height - 80) / count));
+    points.push_back(static_cast<float>(y));
   }
   return points;
 }

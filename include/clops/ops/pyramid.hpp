@@ -144,7 +144,7 @@ template <class T, class L, class Q>
 template <Expression E>
 [[nodiscard]] auto reconstruct(const std::vector<E>& levels) {
   using T = typename E::element_type;
-  static_assert((Floating<T> || std::is_same_v<T, s16>)&&!Quantized<typename E::quantization_type>,
+  static_assert(!Quantized<typename E::quantization_type> && detail::one_of<T, s16, f16, f32>,
                 "clops: the levels of a Laplacian pyramid are unquantized s16 or floats");
   using Image = Expr<T, typename E::layout_type>;
   if (levels.empty()) return Image(detail::failure("reconstruct", "the pyramid has no levels"));
