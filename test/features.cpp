@@ -2,6 +2,7 @@
 #include "reference/features.hpp"
 
 #include "reference/neighbourhood.hpp"
+#include "support/lists.hpp"
 #include "support/refusal.hpp"
 
 namespace clops::test {
@@ -122,16 +123,6 @@ TEST_CASE("one strong pixel keeps the whole of a long spiral edge", "[features]"
   REQUIRE(length(edges) > 25 * side);
   for (const Rig& rig : rigs(Both, Odd))
     rig.expect(planes, canny(rig.given(planes, image).tensor, 30, 300), exactly(edges));
-}
-
-void expect_list(const Rig& rig, const Points<f32>& list, const Array& scores, s64 capacity) {
-  CAPTURE(capacity);
-  const auto points = rig.output(Kind<f32>{}, {scores.batch(), capacity, 3});
-  const auto totals = rig.output(Kind<s32>{}, {scores.batch()});
-  assign({{points, list.points}, {totals, list.totals}});
-  const auto [rows, counts] = reference::strongest(scores, capacity);
-  expect_values(points, exactly(rows));
-  expect_values(totals, exactly(counts));
 }
 
 TEST_CASE("the strongest of real scores, with ties and near ties", "[features]") {

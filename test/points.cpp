@@ -1,4 +1,5 @@
 #include "reference/neighbourhood.hpp"
+#include "support/lists.hpp"
 #include "support/refusal.hpp"
 
 namespace clops::test {
@@ -6,17 +7,6 @@ namespace {
 
 using enum On;
 using enum Placement;
-
-/// Fails the test unless the list is that of these scores.
-void expect_list(const Rig& rig, const PointList& list, const Array& scores, s64 capacity) {
-  CAPTURE(scores.shape, capacity);
-  const auto points = rig.output(Kind<s32>{}, {scores.batch(), capacity, 3});
-  const auto totals = rig.output(Kind<s32>{}, {scores.batch()});
-  assign({{points, list.points}, {totals, list.totals}});
-  const auto [rows, counts] = reference::strongest(scores, capacity);
-  expect_values(points, exactly(rows));
-  expect_values(totals, exactly(counts));
-}
 
 TEST_CASE("lists of points, with room and without", "[points][oclgrind][sanitize]") {
   for (Rig& rig : rigs(Both, Odd)) {

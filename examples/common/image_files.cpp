@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "formats.hpp"
+#include "program.hpp"
 
 namespace example {
 namespace {
@@ -57,6 +58,11 @@ std::optional<Format> format_of(const fs::path& path) {
   if (extension == ".png") return Format::Png;
   if (extension == ".jpg" || extension == ".jpeg") return Format::Jpeg;
   return std::nullopt;
+}
+
+Format output_format(const std::string& path) {
+  if (const std::optional<Format> format = format_of(path)) return *format;
+  throw UsageError(path + ": OUT must end in .png, .jpg, .jpeg or .npy");
 }
 
 Image load(const fs::path& path) {

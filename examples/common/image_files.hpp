@@ -14,6 +14,9 @@ enum class Format { Npy, Png, Jpeg };
 /// The format that a path's extension names, in either case.
 std::optional<Format> format_of(const std::filesystem::path& path);
 
+/// The same for a program's OUT. Throws `UsageError` if it names none.
+Format output_format(const std::string& path);
+
 /// The file's contents decide its format, not its name.
 Image load(const std::filesystem::path& path);
 

@@ -83,11 +83,9 @@ std::optional<Command> parse_command_line(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
-  const std::optional<Format> format = format_of(command.output);
-  if (!format) throw UsageError(command.output + ": OUT must end in .png, .jpg, .jpeg or .npy");
-  if (!command.table.empty() && format != Format::Npy)
+  command.format = output_format(command.output);
+  if (!command.table.empty() && command.format != Format::Npy)
     throw UsageError(command.table + ": it gives a table, so OUT must end in .npy");
-  command.format = *format;
   return command;
 }
 

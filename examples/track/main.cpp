@@ -66,18 +66,18 @@ std::pair<Picture, Picture> load_frames(const Context& gpu, const Command& comma
     return std::pair(in_format(upright<T>(gpu, before), PixelFormat::RGB, command.before),
                      in_format(upright<T>(gpu, after), PixelFormat::RGB, command.after));
   };
-  const auto stored = [&](const auto& x) {
-    Picture picture(gpu, x.shape());
-    picture.assign(x);
-    return picture;
+  const auto stored = [&](const auto& a, const auto& b) {
+    std::pair pictures(Picture(gpu, a.shape()), Picture(gpu, b.shape()));
+    assign({{pictures.first, a}, {pictures.second, b}});
+    return pictures;
   };
   if (before.type == Type::U8) {
     const auto [a, b] = both(u8{});
-    return {stored(a), stored(b)};
+    return stored(a, b);
   }
   const auto [a, b] = both(u16{});
   const auto gain = 255.0F / max(max(reduce_max(a), reduce_max(b)), 1.0F);
-  return {stored(a * gain), stored(b * gain)};
+  return stored(a * gain, b * gain);
 }
 
 File table_of(const std::string& path, std::span<const Motion> motions) {
@@ -86,8 +86,7 @@ File table_of(const std::string& path, std::span<const Motion> motions) {
 }
 
 void run(const Command& command) {
-  const std::optional<Format> format = format_of(command.output);
-  if (!format) throw UsageError(command.output + ": OUT must end in .png, .jpg, .jpeg or .npy");
+  const Format format = output_format(command.output);
   if (!command.table.empty() && format_of(command.table) != Format::Npy)
     throw UsageError(command.table + ": --table must end in .npy");
   if (command.table == command.output) throw UsageError("OUT and --table are one file");
@@ -98,7 +97,7 @@ void run(const Command& command) {
   Image picture = image_of(after);
   draw(picture, motions);
 
-  std::vector<File> files{file_of(command.output, *format, picture)};
+  std::vector<File> files{file_of(command.output, format, picture)};
   if (!command.table.empty()) files.push_back(table_of(command.table, motions));
   write_files(files);
   std::cout << "followed " << std::ranges::count(motions, 1.0F, &Motion::found) << " of "

@@ -30,11 +30,9 @@ namespace detail {
 /// Its inputs are the points, and one level of each frame as NCHW.
 class Following : public Procedure {
  public:
-  Following(const Tracking& how, int level, bool first) : how_(how), level_(level), first_(first) {}
+  Following(const Tracking& how, int level) : how_(how), level_(level) {}
 
   void infer(Node& node) const override {
-    const Shape points = node.shape;
-    const s64 frames = node.inputs[1]->shape[0];
     if (refuses_rims(node)) return;
     if (how_.window < 3 || how_.window > 51 || how_.window % 2 == 0)
       return node.refuse("the window is % but it must be odd, from 3 to 51", {how_.window});
@@ -43,8 +41,6 @@ class Following : public Procedure {
     if (!(how_.epsilon >= 0 && how_.texture >= 0))
       return node.refuse("epsilon is % and texture % but each must be 0 or more",
                          {how_.epsilon, how_.texture});
-    if (points.rank() != 3 || points[0] != frames || (first_ && points[2] != 2 && points[2] != 3))
-      return node.refuse("the points are % but must be {%, any number, 2 or 3}", {points, frames});
     node.shape[2] = level_ == 0 ? 3 : 5;
   }
 
@@ -93,10 +89,9 @@ class Following : public Procedure {
 
   Tracking how_;
   int level_;
-  bool first_;
 };
 
-/// A recipe that gives the points, if the frames suit each other. They are NCHW.
+/// A recipe that gives the points, if they and the NCHW frames suit each other.
 inline NodePtr with_frames(const NodePtr& points, const NodePtr& before, const NodePtr& after) {
   for (const NodePtr& frame : {before, after}) {
     const Shape& shape = frame->shape;
@@ -108,6 +103,8 @@ inline NodePtr with_frames(const NodePtr& points, const NodePtr& before, const N
   if (a != b)
     fail("the frames are % of %x% and % of %x%, but must be alike",
          {a[0], a[3], a[2], b[0], b[3], b[2]});
+  if (const Shape& p = points->shape; p.rank() != 3 || p[0] != a[0] || (p[2] != 2 && p[2] != 3))
+    fail("the points are % but must be {%, any number, 2 or 3}", {p, a[0]});
   return points;
 }
 
@@ -145,15 +142,21 @@ template <Expression A, Expression B>
                              "the pyramids have % and % levels, but need the same, from 1 to 32",
                              {before.size(), after.size()}));
   }
-  NodePtr state =
-      derived(name, &with_frames, cast<f32>(points).node(), planar(before[0]), planar(after[0]));
-  for (std::size_t level = 1; level < before.size(); ++level) {
-    state = derived(name, &with_levels, state, planar(before[level - 1]), planar(before[level]));
-    state = derived(name, &with_levels, state, planar(after[level - 1]), planar(after[level]));
+  std::vector<NodePtr> a, b;
+  NodePtr state = cast<f32>(points).node();
+  for (std::size_t level = 0; level < before.size(); ++level) {
+    a.push_back(planar(before[level]));
+    b.push_back(planar(after[level]));
+    if (level == 0) {
+      state = derived(name, &with_frames, state, a[0], b[0]);
+    } else {
+      state = derived(name, &with_levels, state, a[level - 1], a[level]);
+      state = derived(name, &with_levels, state, b[level - 1], b[level]);
+    }
   }
   for (std::size_t level = before.size(); level-- > 0;) {
-    const auto rule = make_ref<Following>(how, static_cast<int>(level), level + 1 == before.size());
-    state = composite(name, rule, {state, planar(before[level]), planar(after[level])});
+    const auto rule = make_ref<Following>(how, static_cast<int>(level));
+    state = composite(name, rule, {state, a[level], b[level]});
   }
   return Expr<f32>(state);
 }
